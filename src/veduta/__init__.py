@@ -1,0 +1,60 @@
+"""Veduta turns a 3D scene into pictures, depth, normals and masks, on any CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from veduta import transform
+    from veduta.color import linear
+    from veduta.engines.frame import Frame
+    from veduta.engines.rendering import render
+    from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
+    from veduta.formats.loading import load
+    from veduta.scene.cameras import Camera
+    from veduta.scene.geometry import Lines, Mesh, Points
+    from veduta.scene.graph import Node, Scene
+    from veduta.scene.lights import DirectionalLight, PointLight, SpotLight, studio_lights
+    from veduta.scene.materials import PBR, Lambert, Phong, Unlit
+    from veduta.scene.shapes import axes, box, cone, cylinder, grid, plane, sphere, torus
+    from veduta.scene.textures import Texture
+    from veduta.transform import axis_angle, euler
+
+# Names load on first use, so `import veduta` and `veduta --help` do not pay for NumPy.
+_NAMES_BY_MODULE = {
+    "color": "linear",
+    "engines.frame": "Frame",
+    "engines.rendering": "render",
+    "errors": "ModelError SceneError VedutaError VedutaWarning",
+    "formats.loading": "load",
+    "scene.cameras": "Camera",
+    "scene.geometry": "Lines Mesh Points",
+    "scene.graph": "Node Scene",
+    "scene.lights": "DirectionalLight PointLight SpotLight studio_lights",
+    "scene.materials": "PBR Lambert Phong Unlit",
+    "scene.shapes": "axes box cone cylinder grid plane sphere torus",
+    "scene.textures": "Texture",
+    "transform": "axis_angle euler",
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+__all__ = [
+    "PBR", "Camera", "DirectionalLight", "Frame", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
+    "PointLight", "Points", "Scene", "SceneError", "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning",
+    "axes", "axis_angle", "box", "cone", "cylinder", "euler", "grid", "linear", "load", "plane", "render", "sphere",
+    "studio_lights", "torus", "transform",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name == "transform":
+        return import_module("veduta.transform")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'veduta' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"veduta.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,31 @@
+"""What Veduta raises and warns. Every message names the culprit and the cure."""
+
+import warnings
+from pathlib import Path
+from sys import _getframe
+
+_PACKAGE = str(Path(__file__).parent)
+
+
+class VedutaError(Exception):
+    """The base of every error that Veduta raises on purpose."""
+
+
+class ModelError(VedutaError):
+    """A file cannot be read."""
+
+
+class SceneError(VedutaError, ValueError):
+    """An argument is wrong."""
+
+
+class VedutaWarning(UserWarning):
+    """A picture was made, but something in it was left out or replaced."""
+
+
+def warn(message: str) -> None:
+    """Issue a `VedutaWarning` that points at the caller's own line, however deep in Veduta it arose."""
+    frame, level = _getframe(), 1
+    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, VedutaWarning, stacklevel=level)
