@@ -1,0 +1,1 @@
+"""The engines, `render`, and the `Frame` that it returns."""

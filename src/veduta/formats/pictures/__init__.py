@@ -1,0 +1,1 @@
+"""Arrays to picture files: one writer per format, and what they share."""
