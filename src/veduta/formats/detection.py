@@ -1,0 +1,68 @@
+"""Tell a file's format, and say what it really is when that is not what its name claims."""
+
+import re
+from pathlib import PurePath
+from typing import Literal
+
+from veduta.errors import SceneError
+from veduta.formats.source import LFS_ADVICE, LFS_POINTER, Source
+
+_FORMAT_BY_SUFFIX = {"gltf": "gltf", "glb": "gltf", "obj": "obj", "ply": "ply", "stl": "stl"}
+_KNOWN = ", ".join(_FORMAT_BY_SUFFIX)
+_OTHER_SUFFIXES = {".3ds", ".3mf", ".blend", ".dae", ".fbx", ".off", ".step", ".stp", ".usd", ".usdz", ".xyz"}
+_OTHER_FORMAT = f"in a format that Veduta cannot read; export one of {_KNOWN}"
+_SIGNATURES = {
+    "gltf": rb'glTF[\x01-\x08]\0\0\0|\s*\{\s*"',
+    "ply": rb"(?i)\s*ply[ \t]*[\r\n]",
+    "stl": rb"(?i)\s*solid\b[^\0]*?\bfacet\s",
+    "obj": rb"(?:[^\0]*?[\r\n])??[ \t]{0,64}(?:v[ \t]+[-+.\d]|mtllib[ \t])",
+}
+_NOT_MODELS: dict[bytes | tuple[bytes, ...], str] = {
+    LFS_POINTER: LFS_ADVICE,
+    (b"<!DOCTYPE html", b"<!doctype html", b"<html"): "a web page; download the raw file instead",
+    (b"PK\x03\x04", b"\x1f\x8b\x08", b"Rar!\x1a", b"7z\xbc\xaf"): "a compressed archive; unpack it first",
+    (b"\x89PNG", b"\xff\xd8\xff"): "a picture; give the model's own file",
+    (b"Kaydara FBX", b"; FBX", b"BLENDER", b"<?xml"): _OTHER_FORMAT,
+    (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text; save it as UTF-8",
+}
+
+
+def choose_format(source: Source, requested: str | None) -> str:
+    """The format to read `source` as: the one requested, else its suffix's, else its content's."""
+    label = PurePath(source.name).suffix if requested is None else str(requested)
+    claimed = _FORMAT_BY_SUFFIX.get(label.lower().removeprefix("."))
+    if requested is not None and claimed is None:
+        raise SceneError(f"format must be one of {_KNOWN}, not {requested!r}")
+    if not source.data or source.data.isspace():
+        raise source.error("byte 0", "the file is empty; export or download it again")
+
+    if claimed is None and label.lower() in _OTHER_SUFFIXES:
+        raise source.error("byte 0", f"the file is {_OTHER_FORMAT}")
+
+    if stl_byte_order(source.data):  # first, because its header may hold anything
+        found: str | None = "stl"
+    else:
+        head = source.data[:65536].removeprefix(b"\xef\xbb\xbf")
+        if description := impostor(head):
+            raise source.error("byte 0", f"the file is {description}")
+        found = next((name for name, signature in _SIGNATURES.items() if re.match(signature, head)), None)
+
+    if claimed and found and claimed != found:
+        cause = f"the content is {found.upper()}, not {claimed.upper()}; name the file .{found} or use format={found!r}"
+        raise source.error("byte 0", cause)
+    if chosen := claimed or found:
+        return chosen
+    raise source.error("byte 0", f"the content is none of {_KNOWN}, or is cut short; if it is one, name it in format=")
+
+
+def stl_byte_order(data: bytes) -> Literal["little", "big"] | None:
+    """The byte order in which `data` is exactly as long as a binary STL that it declares, if any."""
+    for order in ("little", "big"):
+        if len(data) == 84 + 50 * int.from_bytes(data[80:84], order) > 84:
+            return order
+    return None
+
+
+def impostor(head: bytes) -> str | None:
+    """What a file that starts with `head` is, and the cure, if it is something often mistaken for a model."""
+    return next((description for starts, description in _NOT_MODELS.items() if head.lstrip().startswith(starts)), None)

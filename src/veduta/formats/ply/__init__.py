@@ -1,0 +1,1 @@
+"""The PLY polygon format, as text or binary."""

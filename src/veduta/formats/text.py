@@ -1,0 +1,187 @@
+"""Read lines of numbers in bulk. Text is taken a block at a time, so scratch arrays stay small and in cache."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.formats.source import CUT_SHORT, Source
+
+BLOCK_BYTES = 1 << 18
+_NEWLINE, _SPACE = b"\n "
+
+
+class Rows(NamedTuple):
+    """Lines that each hold any number of values."""
+
+    values: NDArray[Any]  # of all rows, end to end
+    counts: NDArray[np.int32]  # values in each row
+    lines: NDArray[np.int32]  # each row's line in the file, from 1
+
+    @staticmethod
+    def join(pieces: Sequence["Rows"]) -> "Rows":
+        """The rows of all the pieces, in order."""
+        if not pieces:
+            return Rows(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int32))
+        return Rows(*(np.concatenate(field) for field in zip(*pieces, strict=True)))
+
+    def columns(self, first: int, stop: int, fill: float = 0) -> NDArray[Any]:
+        """Values `first` to `stop` of every row as a table, with `fill` where a row is too short."""
+        if len(self.counts) and stop <= self.counts.min() == self.counts.max():
+            return self.values.reshape(len(self.counts), -1)[:, first:stop]
+        starts, wanted = np.cumsum(self.counts) - self.counts, np.arange(first, stop)
+        return np.where(wanted < self.counts[:, None], self.values.take(starts[:, None] + wanted, mode="clip"), fill)
+
+    def refuse(self, source: Source, faulty: NDArray[np.bool_], cause: str) -> None:
+        """Raise at the first faulty row. `cause` may hold {count}, that row's length."""
+        if faulty.any():
+            row = faulty.argmax()
+            raise source.error(f"line {self.lines[row]}", cause.format(count=self.counts[row]))
+
+
+def plain_lines(data: bytes) -> bytes:
+    """`data` without a byte-order mark or an end-of-file character, and with Unix line endings."""
+    data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a").removesuffix(b"\0")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def as_name(raw: bytes) -> str:
+    """A name from a text file, fit to show."""
+    return raw.decode(errors="replace")
+
+
+def as_path(raw: bytes) -> str:
+    """A file name from a text file, without quotes, and with every byte kept so that the file can be found."""
+    return raw.strip().strip(b'"').decode(errors="surrogateescape")
+
+
+def blocks(source: Source, text: bytes, first_line: int = 1) -> Iterator["Block"]:
+    """Cut `text` into blocks of whole lines."""
+    start = 0
+    while start < len(text):
+        stop = text.find(b"\n", start + BLOCK_BYTES) + 1 or len(text)
+        if (binary := text.find(b"\0", start, stop)) >= 0:
+            line = first_line + text.count(b"\n", start, binary)
+            raise source.error(f"line {line}", f"there is binary data where text should be: {CUT_SHORT}")
+        block = Block(text[start:stop], first_line)
+        yield block
+        start, first_line = stop, first_line + len(block.unread)
+
+
+class Block:
+    """Whole lines of text, from which those that start with a keyword can be taken all at once."""
+
+    def __init__(self, text: bytes, first_line: int) -> None:
+        text = text if text.endswith(b"\n") else text + b"\n"
+        self._chars = chars = np.frombuffer(bytearray(text), np.uint8)
+        self._ends = np.flatnonzero(chars == _NEWLINE) + 1
+        self._starts = np.concatenate(([0], self._ends[:-1]))
+        self._lines = np.arange(first_line, first_line + len(self._ends), dtype=np.int32)
+        self._heads = self._starts  # where each line's first word begins; its newline if it has none
+        if (chars[self._starts] <= _SPACE).any():
+            words = np.append(word_starts(chars), len(chars))
+            self._heads = np.minimum(words[words.searchsorted(self._starts)], self._ends - 1)
+        self._initials = chars[self._heads] | 32  # in lower case
+        self.unread: NDArray[np.bool_] = (chars[self._heads] != _NEWLINE) & (chars[self._heads] != ord("#"))
+
+    def skip(self, keyword: bytes) -> NDArray[np.int32]:
+        """Mark the lines that start with `keyword`, in either case, as read. Returns their numbers."""
+        return self._lines[self._claim(keyword)]
+
+    def take(self, keyword: bytes) -> "Excerpt | None":
+        """What follows `keyword` on the lines that start with it, or None if there are none."""
+        rows = self._claim(keyword)
+        for offset in range(len(keyword)):
+            self._chars[self._heads[rows] + offset] = _SPACE
+        return self._excerpt(rows) if len(rows) else None
+
+    def take_next(self, count: int) -> "Excerpt":
+        """Up to `count` unread lines, blank lines and comments aside."""
+        rows = np.flatnonzero(self.unread)[:count]
+        self.unread[rows] = False
+        return self._excerpt(rows)
+
+    def rest(self) -> Iterator[tuple[int, bytes, bytes]]:
+        """The number, lower-case first word and remainder of each unread line."""
+        if self.unread.any():
+            excerpt = self.take_next(len(self.unread))
+            for line, text in zip(excerpt.lines.tolist(), excerpt.text.split(b"\n"), strict=False):
+                keyword, *remainder = text.split(None, 1)
+                yield line, keyword.lower(), b"".join(remainder).strip()
+
+    def _claim(self, keyword: bytes) -> NDArray[np.intp]:
+        rows: NDArray[np.intp] = np.flatnonzero(self._initials == keyword[0])
+        for offset, letter in enumerate(keyword[1:], 1):
+            rows = rows[self._chars[self._heads[rows] + offset] | 32 == letter]
+        rows = rows[self._chars[self._heads[rows] + len(keyword)] <= _SPACE]
+        self.unread[rows] = False
+        return rows
+
+    def _excerpt(self, rows: NDArray[np.intp]) -> "Excerpt":
+        if rows[-1] - rows[0] + 1 == len(rows):
+            chars = self._chars[self._starts[rows[0]] : self._ends[rows[-1]]]
+        else:
+            chosen = np.zeros(len(self._lines), bool)
+            chosen[rows] = True
+            chars = self._chars[np.repeat(chosen, self._ends - self._starts)]
+        return Excerpt(chars.tobytes(), self._lines[rows])
+
+
+class Excerpt(NamedTuple):
+    """Lines that hold only numbers."""
+
+    text: bytes  # every line ends in a newline
+    lines: NDArray[np.int32]
+
+    def without_comments(self) -> "Excerpt":
+        """The same lines, up to any "#"."""
+        if b"#" not in self.text:
+            return self
+        text = re.sub(rb"1\.#(?:QNAN|SNAN|IND|INF)\S*", b"nan", self.text)  # as Microsoft's printf spells it
+        return Excerpt(re.sub(rb"#.*", b"", text), self.lines)
+
+    def counts(self, positions: NDArray[np.intp]) -> NDArray[np.int32]:
+        """How many of the sorted `positions` in the text fall on each line."""
+        line_ends = np.flatnonzero(np.frombuffer(self.text, np.uint8) == _NEWLINE)
+        return np.diff(positions.searchsorted(line_ends), prepend=0).astype(np.int32)
+
+    def values(self, source: Source, dtype: type) -> tuple[NDArray[Any], NDArray[np.intp]]:
+        """Every number, and its position in the text."""
+        positions = word_starts(np.frombuffer(self.text, np.uint8))
+        values = _parse(self.text, dtype, len(positions))
+        if values is None:
+            raise self._first_fault(source, dtype)
+        return values, positions
+
+    def rows(self, source: Source, dtype: type = np.float64) -> Rows:
+        """The numbers on each line."""
+        excerpt = self.without_comments()
+        values, positions = excerpt.values(source, dtype)
+        return Rows(values, excerpt.counts(positions), self.lines)
+
+    def _first_fault(self, source: Source, dtype: type) -> Exception:
+        kind = "number" if dtype is np.float64 else "whole number"
+        for line, text in zip(self.lines, self.text.split(b"\n"), strict=False):
+            for word in text.split():
+                if _parse(word, dtype, 1) is None:
+                    return source.error(f"line {line}", f"{as_name(word[:40])!r} is not a {kind}")
+        return source.error(f"line {self.lines[0]}", CUT_SHORT)
+
+
+def word_starts(chars: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """Where each run of characters other than white space begins."""
+    starts = (chars - np.uint8(9) > 4) & (chars != _SPACE)  # 9 to 13 are tabs and line endings
+    starts[1:] &= ~starts[:-1]
+    return np.flatnonzero(starts)
+
+
+def _parse(text: bytes, dtype: type, count: int) -> NDArray[Any] | None:
+    """Exactly `count` numbers, or None. A comma is a decimal point, as some locales make exporters write it."""
+    try:
+        # Before version 2.3, NumPy stops at a bad word without an error. The extra 0 shows that it reached the end.
+        values: NDArray[Any] = np.fromstring(text.replace(b",", b".") + b" 0", dtype, sep=" ")
+    except (ValueError, DeprecationWarning):
+        return None
+    return values[:-1] if len(values) == count + 1 else None
