@@ -79,7 +79,7 @@ class Frame:
     def mask(self, node: Node | int) -> NDArray[np.bool_]:
         """Where a node, or anything below it, is seen: (H, W) bools. Takes a node or an id; needs `object_id`."""
         object_id = self._array("object_id")
-        return np.isin(object_id, [node] if isinstance(node, Integral) else self._ids_below(node))
+        return np.isin(object_id, [int(node)] if isinstance(node, Integral) else self._ids_below(node))
 
     def rgb(self, background: Any = "white") -> NDArray[np.uint8]:
         """The picture over a colour: (H, W, 3) uint8."""
