@@ -1,0 +1,58 @@
+"""Which file each output goes to, decided before anything slow is done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import veduta as vd
+from veduta.engines.encoding import LENGTHS, Encoding, format_of, holds
+from veduta.engines.outputs import as_outputs
+from veduta.formats.pictures.files import check_writable, write_whole
+
+
+def plan_files(
+    model: Path, out: Path, outputs: Iterable[str], *, depth_scale: float | None, quality: int | None, preview: bool
+) -> dict[Path, Encoding]:
+    """The files to write and how, or an error if they could not or should not be written."""
+    names, format = as_outputs(outputs), format_of(out)
+    if len(names) == 1 or format == "npz":
+        files = {out: Encoding(format, names[0], depth_scale, quality, preview)}
+    else:
+        files = {}
+        for name in names:
+            scale = depth_scale if name in LENGTHS else None
+            path = out if name == "color" else out.with_stem(f"{out.stem}_{name}")
+            if preview or holds(format, name, scale):
+                files[path] = Encoding(format, name, scale, quality, preview and name != "color")
+            else:
+                path = path.with_suffix(".npy" if scale is None else ".png")
+                files[path] = Encoding(format_of(path), name, scale)
+        if depth_scale is not None and not set(names) & set(LENGTHS):
+            raise vd.SceneError("--depth-scale is for depth and distance; add one to --outputs, or leave it out")
+    for path in files:
+        check_writable(path)
+        if path.exists() and path.samefile(model):
+            raise vd.SceneError(f"{path} is the model itself; choose another name with -o")
+    return files
+
+
+def protect_textures(scene: vd.Scene, paths: Iterable[Path]) -> None:
+    """Refuse to replace a picture that the model uses, as `duck.obj -o duck.png` easily would."""
+    images = [
+        texture.image
+        for material in scene.flatten().layout.materials
+        for slot in ("texture", "opacity_texture", "emissive_texture")
+        if (texture := getattr(material, slot, None)) and isinstance(texture.image, bytes)
+    ]
+    for path in filter(Path.is_file, paths):
+        if path.stat().st_size in map(len, images) and path.read_bytes() in images:
+            raise vd.SceneError(f"{path} is one of the model's textures; choose another name with -o")
+
+
+def write_files(frame: vd.Frame, files: dict[Path, Encoding]) -> None:
+    """Write the planned files. All are encoded first, so a value that does not fit leaves no mixed set behind."""
+    arrays = {name: getattr(frame, name) for name in frame.outputs}
+    contents = {path: encoding.encode(arrays) for path, encoding in files.items()}
+    for path, data in contents.items():
+        write_whole(path, data)

@@ -1,0 +1,75 @@
+"""`veduta render`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import veduta as vd
+from veduta.cli import options
+from veduta.cli.terminal import show
+from veduta.cli.viewpoint import Viewpoint
+
+
+@click.command(no_args_is_help=True)
+@options.model_argument
+@click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
+              help="The file to write: .png, .jpg, .webp, .tiff, .npy or .npz.")  # fmt: skip
+@click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
+@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="The engine that draws.")
+@click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16.  [default: 4]")
+@click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
+@click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
+@click.option("--exposure", type=float, default=1.0, show_default=True, help="A factor on the light.")
+@click.option("--tone-map", type=click.Choice(["auto", "neutral", "none"]), default="auto", show_default=True,
+              help="How bright light is brought into range.")  # fmt: skip
+@click.option("--azimuth", type=float, metavar="DEGREES", help="How far round the model to stand.")
+@click.option("--elevation", type=float, metavar="DEGREES", help="How far above the model to stand.")
+@click.option("--fov", type=float, metavar="DEGREES", help="The vertical field of view.")
+@click.option("--eye", type=options.point, metavar="X,Y,Z", help="Stand here, instead of framing the model.")
+@click.option("--target", type=options.point, metavar="X,Y,Z", help="Look here from --eye.  [default: the centre]")
+@click.option("--camera", type=click.IntRange(min=0), metavar="N", help="Use the file's own camera N, from 0.")
+@click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
+              help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip
+@click.option("--depth-scale", type=float, help="Write depth as 16-bit PNG: stored value x scale = depth.")
+@click.option("--quality", type=int, help="From 1 to 100, for JPEG and WebP.  [default: 90, and lossless]")
+@click.option("--preview", is_flag=True, help="Write each output as a picture to look at, not as values.")
+@options.root_option
+@click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Threads to use.  [default: every core]")
+def render(
+    model: Path,
+    out: Path,
+    outputs: str,
+    background: str | None,
+    up: str | None,
+    depth_scale: float | None,
+    quality: int | None,
+    preview: bool,
+    root: Path | None,
+    **settings: Any,
+) -> None:
+    """Render a glTF, GLB, OBJ, STL or PLY model to a picture.
+
+    With several --outputs, colour goes to FILE and the others beside it: out.png, out_normal.png, out_depth.npy.
+    An output that FILE's format cannot hold is written as .npy; a .npz holds them all.
+    """
+    from veduta.cli.destinations import plan_files, protect_textures, write_files
+    from veduta.color import as_color
+
+    # Everything that can be refused is checked before the model is read.
+    names = tuple(name.strip() for name in outputs.split(","))
+    files = plan_files(model, out, names, depth_scale=depth_scale, quality=quality, preview=preview)
+    viewpoint = Viewpoint(**{name: settings.pop(name) for name in Viewpoint._fields})
+    viewpoint.check()
+    backdrop = None if background is None else as_color(background, "--background")
+
+    scene = vd.load(model, root=root)
+    protect_textures(scene, files)
+    scene.background = backdrop or scene.background
+    scene.up = up or scene.up
+    camera = viewpoint.camera_for(scene)
+    frame = vd.render(scene, camera, outputs=names, **settings)
+    write_files(frame, files)
+    if len(files) > 1:
+        for path in files:
+            show(str(path))

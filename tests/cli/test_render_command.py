@@ -1,0 +1,98 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import veduta as vd
+
+HEAD_ON = "render square.obj --size 32x24 --eye 0,0,5"
+
+
+def folder():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_the_default_picture_is_the_api_s(veduta):
+    result = veduta("render square.obj -o out.png")
+    assert (result.exit_code, result.output) == (0, "")
+    np.testing.assert_array_equal(Image.open("out.png"), vd.render(vd.load("square.obj")).color)
+
+
+def test_options_mean_what_they_do_in_the_api(veduta):
+    options = "--size 40 --samples 1 --exposure 0.5 --tone-map neutral --background navy --up +z --threads 1"
+    veduta(f"render square.obj -o out.png {options} --azimuth -20 --elevation 50 --fov 30")
+    scene = vd.load("square.obj")
+    scene.background, scene.up = "navy", "+z"
+    camera = vd.Camera.framing(scene, azimuth=-20, elevation=50, fov=30)
+    frame = vd.render(scene, camera, size=(40, 40), samples=1, exposure=0.5, tone_map="neutral")
+    np.testing.assert_array_equal(Image.open("out.png"), frame.color)
+
+
+def test_several_outputs_go_side_by_side(veduta):
+    result = veduta(f"{HEAD_ON} -o out.png --outputs color,depth,normal")
+    assert result.stdout.split() == ["out.png", "out_depth.npy", "out_normal.png"]
+    assert np.load("out_depth.npy")[12, 16] == pytest.approx(5)
+    assert Image.open("out_normal.png").getpixel((16, 12)) == pytest.approx((128, 128, 255), abs=1)
+
+
+def test_depth_in_millimetres(veduta):
+    veduta(f"{HEAD_ON} -o out.png --outputs depth --depth-scale 0.001")
+    assert np.unique(Image.open("out.png")).tolist() == [0, 5000]
+
+
+def test_one_npz_holds_everything(veduta):
+    veduta(f"{HEAD_ON} -o out.npz --outputs color,face_id")
+    with np.load("out.npz") as arrays:
+        assert list(arrays) == ["color", "face_id"]
+
+
+def test_depth_that_does_not_fit_leaves_no_files(veduta):
+    before = folder()
+    assert "16-bit PNG" in veduta(f"{HEAD_ON} -o out.png --outputs color,depth --depth-scale 1e-9").stderr
+    assert folder() == before
+
+
+def test_a_missing_texture_is_a_one_line_warning(veduta):
+    Path("square.png").unlink()
+    result = veduta(f"{HEAD_ON} -o out.png")
+    assert (result.exit_code, result.stderr.count("\n")) == (0, 1)
+    assert result.stderr.startswith("Warning: ")
+
+
+def test_the_model_is_never_overwritten(veduta):
+    os.link("square.obj", "out.png")
+    assert "is the model itself" in veduta("render square.obj -o out.png").stderr
+    assert Path("out.png").read_text().startswith("mtllib")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("absent.obj -o out.png", "absent.obj"),
+        ("absent.obj -o square.png", "absent.obj"),
+        ("square.obj -o square.obj", "cannot write the format '.obj'"),
+        ("square.obj -o square.png", "one of the model's textures"),
+        ("square.obj -o absent/out.png", "folder does not exist"),
+        ("square.obj -o out.png --size 800by600", "800x600"),
+        ("square.obj -o out.png --size 99999", "size"),
+        ("square.obj -o out.png --engine opengl", "engine"),
+        ("square.obj -o out.png --samples 3", "samples"),
+        ("square.obj -o out.png --outputs colour", "no output named"),
+        ("square.obj -o out.png --outputs depth", "--depth-scale"),
+        ("square.obj -o out.png --outputs color,uv --depth-scale 1", "--depth-scale is for depth"),
+        ("square.obj -o out.png --background reddish", "--background"),
+        ("square.obj -o out.png --eye 1,2", "not a point"),
+        ("square.obj -o out.png --eye 1,2,3 --azimuth 0", "either"),
+        ("square.obj -o out.png --target 1,2,3", "--target needs --eye"),
+        ("square.obj -o out.png --camera 0", "it has none"),
+    ],
+)
+def test_a_refusal_is_one_line_and_changes_nothing(veduta, arguments, message):
+    before = folder()
+    result = veduta(f"render {arguments}")
+    assert result.exit_code != 0
+    assert message in result.stderr
+    assert result.stderr.count("\n") == 1
+    assert folder() == before
