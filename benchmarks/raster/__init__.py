@@ -1,0 +1,1 @@
+"""The rasterizer beside Mesa's llvmpipe, drawing the same pictures."""
