@@ -1,0 +1,285 @@
+"""Cameras: a pose, a lens, and a depth range that is usually left to the scene."""
+
+from __future__ import annotations
+
+from math import inf
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from veduta import tuples
+from veduta.arguments import (
+    as_affine,
+    as_direction,
+    as_fov,
+    as_fraction,
+    as_matrix,
+    as_number,
+    as_points,
+    as_positive,
+    as_size,
+    refusal,
+)
+from veduta.errors import SceneError
+from veduta.scene.lenses import Given, Orthographic, Perspective, Pinhole, depth_range
+from veduta.scene.poses import UP_AXES, Fixed, Framing, LookAt
+from veduta.transform import Floats, as_sightline
+
+if TYPE_CHECKING:
+    from veduta.scene.graph import Scene
+
+DEFAULT_SIZE = (800, 600)
+
+_Size = tuple[int, int] | None
+_Range = tuple[float | None, float | None]
+_DEFAULT_UP = UP_AXES["+y"]
+_DEFAULT_DEPTHS = (0.02, 500.0)  # without a scene, near and far come out as 0.01 and 1000
+_FLIP_Y_AND_Z = np.array([[1.0], [-1.0], [-1.0], [1.0]])  # between the camera axes of OpenGL and OpenCV
+
+
+class Camera:
+    """An immutable viewpoint. Make one with `look_at`, `orthographic`, `framing`, `from_opencv` or `from_matrices`.
+
+    Wherever a method takes a `size`, it is (width, height), and defaults to the camera's own or else to 800x600.
+    """
+
+    __slots__ = ("_asked", "_lens", "_pose", "_range")
+
+    def __init__(
+        self,
+        pose: Fixed | LookAt | Framing,
+        lens: Perspective | Orthographic | Pinhole | Given,
+        asked: _Range,
+        settled: _Range | None = None,
+    ) -> None:
+        self._pose = pose
+        self._lens = lens
+        self._asked = asked  # kept, so that a resolved camera does not clip another scene to this one's depths
+        self._range = settled or asked
+
+    @classmethod
+    def look_at(
+        cls,
+        eye: ArrayLike,
+        target: ArrayLike,
+        up: ArrayLike | None = None,
+        *,
+        fov: float = 45.0,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Camera:
+        """A perspective camera. `fov` is vertical, in degrees. `up`, `near` and `far` default to suit the scene."""
+        return cls(_look_at(eye, target, up), Perspective(as_fov(fov)), _as_range(near, far))
+
+    @classmethod
+    def orthographic(
+        cls,
+        eye: ArrayLike,
+        target: ArrayLike,
+        up: ArrayLike | None = None,
+        *,
+        height: float,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Camera:
+        """A camera without perspective, whose picture is `height` scene units tall."""
+        lens = Orthographic(as_positive(height, "height"))
+        near = None if near is None else as_number(near, "near")  # it may be 0, or behind the eye
+        far = None if far is None else as_number(far, "far", 0.0 if near is None else near, exclusive=True)
+        return cls(_look_at(eye, target, up), lens, (near, far))
+
+    @classmethod
+    def framing(cls, scene: Any, *, azimuth: float = 30.0, elevation: float = 20.0, fov: float = 35.0) -> Camera:
+        """A camera that shows all of the scene as it is now, centred, at whatever aspect ratio it is used.
+
+        `azimuth` goes counter-clockwise round the scene's up from its front, and `elevation` above the horizon.
+        """
+        from veduta.scene.graph import as_scene  # the graph holds cameras, so it imports this module
+
+        scene, fov = as_scene(scene), as_fov(fov)
+        angles = as_number(azimuth, "azimuth"), as_number(elevation, "elevation")
+        return cls(Framing(scene.flatten().extent, UP_AXES[scene.up], *angles, fov), Perspective(fov), (None, None))
+
+    @classmethod
+    def from_opencv(
+        cls,
+        K: ArrayLike,
+        camera_from_world: ArrayLike | None = None,
+        *,
+        size: tuple[int, int],
+        pixel_center: float = 0.0,
+        near: float | None = None,
+        far: float | None = None,
+    ) -> Camera:
+        """A camera from 3x3 intrinsics and a 3x4 or 4x4 [R|t], with +X right, +Y down and +Z ahead.
+
+        `pixel_center` is where K puts the middle of the top-left pixel: 0 in OpenCV; 0.5 in COLMAP, BOP and pyrender.
+        """
+        (fx, skew, cx), (zero, fy, cy), last_row = as_matrix(K, "K", 3).tolist()
+        if not (fx > 0 and fy > 0 and np.allclose([zero, *last_row], [0, 0, 0, 1], rtol=0, atol=1e-6)):
+            found = [[fx, skew, cx], [zero, fy, cy], last_row]
+            raise refusal("K", "[[fx, skew, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0", found)
+        center = as_fraction(pixel_center, "pixel_center")
+        lens = Pinhole(fx, fy, cx + 0.5 - center, cy + 0.5 - center, skew, as_size(size), center)
+        extrinsics = np.eye(4) if camera_from_world is None else _as_view(camera_from_world, "camera_from_world")
+        return cls(_fixed(_FLIP_Y_AND_Z * extrinsics), lens, _as_range(near, far))
+
+    @classmethod
+    def from_matrices(cls, view: ArrayLike, projection: ArrayLike) -> Camera:
+        """A camera from OpenGL-style 4x4 matrices for column vectors: view_from_world and clip_from_view."""
+        clip_from_view = as_matrix(projection, "projection")
+        if np.linalg.slogdet(clip_from_view).sign == 0:
+            raise SceneError("projection must be invertible, but it flattens space")
+        lens = Given(tuple(clip_from_view.ravel().tolist()))
+        return cls(_fixed(_as_view(view, "view")), lens, lens.depth_range())
+
+    @property
+    def size(self) -> tuple[int, int] | None:
+        """The picture size of a camera made by `from_opencv`, else None."""
+        return self._lens.size if isinstance(self._lens, Pinhole) else None
+
+    @property
+    def near(self) -> float | None:
+        """The depth at which the view begins, or None while that is left to the scene."""
+        return self._range[0]
+
+    @property
+    def far(self) -> float | None:
+        """The depth at which the view ends, or None while that is left to the scene."""
+        return self._range[1]
+
+    @property
+    def eye(self) -> Floats:
+        """The camera's position."""
+        return self._world_from_view()[:3, 3]
+
+    @property
+    def forward(self) -> Floats:
+        """The unit vector along which the camera looks."""
+        return _unit(-self._world_from_view()[:3, 2])
+
+    @property
+    def up(self) -> Floats:
+        """The unit vector that points up in the picture."""
+        return _unit(self._world_from_view()[:3, 1])
+
+    def resolve(self, scene: Scene, size: _Size = None) -> Camera:
+        """This camera as `render` uses it on `scene`: with its pose, `near` and `far` settled."""
+        width, height = self._checked(size)
+        view = self._pose.view(UP_AXES[scene.up], width / height)
+        bounds = scene.flatten().loose_bounds
+        closest, farthest = _DEFAULT_DEPTHS
+        if bounds is not None:
+            (x0, y0, z0), (x1, y1, z1) = bounds.tolist()
+            x, y, z, offset = view[8:12]
+            middle = -(x * (x0 + x1) + y * (y0 + y1) + z * (z0 + z1)) / 2 - offset
+            radius = (abs(x) * (x1 - x0) + abs(y) * (y1 - y0) + abs(z) * (z1 - z0)) / 2
+            closest, farthest = middle - radius, middle + radius
+        return Camera(Fixed(view), self._lens, self._asked, depth_range(closest, farthest, *self._asked))
+
+    def placed(self, world_from_local: ArrayLike) -> Camera:
+        """This camera carried along by a node's 4x4 matrix. A scale moves the eye but does not distort the view."""
+        world_from_view = _as_view(world_from_local, "world_from_local") @ self._world_from_view()
+        _, up, back, eye = (tuple(column) for column in world_from_view[:3].T.tolist())
+        return Camera(LookAt(eye, tuples.unit(back), tuples.unit(up)), self._lens, self._asked)
+
+    def matrices(self, size: _Size = None) -> tuple[Floats, Floats]:
+        """OpenGL-style (view_from_world, clip_from_view). Before `resolve`, up is +Y, near 0.01 and far 1000."""
+        width, height = self._checked(size)
+        near, far = self._range
+        if near is None or far is None:
+            near, far = depth_range(*_DEFAULT_DEPTHS, near, far)
+        entries = self._pose.view(_DEFAULT_UP, width / height) + self._lens.projection(width, height, near, far)
+        both = np.array(entries, np.float64).reshape(2, 4, 4)
+        return both[0], both[1]
+
+    def to_opencv(self, size: _Size = None, *, pixel_center: float | None = None) -> tuple[Floats, Floats]:
+        """The 3x3 K and the 4x4 camera_from_world that `from_opencv` takes. `pixel_center` is as for `project`."""
+        view, pixel_from_view = self._pixel_matrices(size, pixel_center)
+        if pixel_from_view[2, :2].any() or pixel_from_view[:, 3].any():
+            raise SceneError("to_opencv needs a pinhole camera; for an orthographic one, use matrices()")
+        intrinsics = pixel_from_view[:, :3] * _FLIP_Y_AND_Z[:3, 0]
+        return intrinsics / intrinsics[2, 2] + 0.0, _FLIP_Y_AND_Z * view + 0.0  # adding 0 turns -0 into 0
+
+    def project(self, points: ArrayLike, size: _Size = None, *, pixel_center: float | None = None) -> Floats:
+        """The pixel (x, y) of world points of shape (..., 3), as `cv2.projectPoints` gives it; NaN behind the eye.
+
+        The middle of the top-left pixel is at `pixel_center`: by default 0, or what `from_opencv` was given.
+        """
+        view, pixel_from_view = self._pixel_matrices(size, pixel_center)
+        with np.errstate(invalid="ignore"):
+            in_view = as_points(points, "points") @ view[:3, :3].T + view[:3, 3]
+            pixels = in_view @ pixel_from_view[:, :3].T + pixel_from_view[:, 3]
+            return pixels[..., :2] / np.where(pixels[..., 2:] > 0, pixels[..., 2:], np.nan)
+
+    def rays(self, size: _Size = None) -> tuple[Floats, Floats]:
+        """The (H, W, 3) origins and unit directions of the rays through the pixels' centres, top row first."""
+        width, height = self._checked(size)
+        view, pixel_from_view = self._pixel_matrices(size, 0.0)
+        world_from_view = np.linalg.inv(view)
+        linear, offset = pixel_from_view[:, :3], pixel_from_view[:, 3]
+        pixels = np.ones((height, width, 3))
+        pixels[..., 0], pixels[..., 1] = np.arange(width), np.arange(height)[:, None]
+        if linear[2].any():  # the rays fan out from the one point that has no pixel
+            view_from_pixel = np.linalg.inv(linear)
+            origins, directions = -view_from_pixel @ offset, pixels @ view_from_pixel.T
+        else:  # they run side by side from the plane of the eye
+            origins = pixels @ np.linalg.inv(pixel_from_view[:, [0, 1, 3]] / offset[2]).T * (1, 1, 0)
+            along = np.cross(linear[0], linear[1])
+            directions = along / -along[2]
+        turn, eye = world_from_view[:3, :3].T, world_from_view[:3, 3]
+        origins, directions = origins @ turn + eye, _unit(directions @ turn)
+        return np.broadcast_to(origins, pixels.shape).copy(), np.broadcast_to(directions, pixels.shape).copy()
+
+    def _checked(self, size: _Size) -> tuple[int, int]:
+        own = self.size
+        if size is None:
+            return own or DEFAULT_SIZE
+        width, height = as_size(size)
+        if own is not None and width * own[1] != height * own[0]:
+            raise refusal("size", f"of the same aspect ratio as the camera's own {own}", size)
+        return width, height
+
+    def _world_from_view(self) -> Floats:
+        return np.asarray(np.linalg.inv(self.matrices()[0]), np.float64)
+
+    def _pixel_matrices(self, size: _Size, pixel_center: float | None) -> tuple[Floats, Floats]:
+        """The view matrix, and the 3x4 matrix from there to homogeneous pixels, which near and far do not affect."""
+        if pixel_center is None:
+            pixel_center = self._lens.pixel_center if isinstance(self._lens, Pinhole) else 0.0
+        shift = as_fraction(pixel_center, "pixel_center") - 0.5
+        x, y = (side / 2 for side in self._checked(size))
+        view, projection = self.matrices(size)
+        return view, np.array([[x, 0, x + shift], [0, -y, y + shift], [0, 0, 1]]) @ projection[[0, 1, 3]]
+
+    def __repr__(self) -> str:
+        eye, forward = ("({:.6g}, {:.6g}, {:.6g})".format(*v) for v in (self.eye + 0.0, self.forward.round(3) + 0.0))
+        return f"<Camera at {eye} looking along {forward}>"
+
+
+def _look_at(eye: Any, target: Any, up: Any) -> LookAt:
+    return LookAt(*as_sightline(eye, target), None if up is None else as_direction(up, "up"))
+
+
+def _as_range(near: float | None, far: float | None) -> _Range:
+    if near is not None:
+        near = as_positive(near, "near")
+    if far is not None and far != inf:
+        far = as_number(far, "far", near or 0.0, exclusive=True)
+    return near, far
+
+
+def _as_view(value: Any, name: str) -> Floats:
+    matrix = np.array([*as_affine(value, name), (0, 0, 0, 1)])
+    if np.linalg.slogdet(matrix).sign == 0:
+        raise SceneError(f"{name} must be invertible, but it flattens space")
+    return matrix
+
+
+def _fixed(view: Floats) -> Fixed:
+    return Fixed(tuple(view.ravel().tolist()))
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

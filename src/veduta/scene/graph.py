@@ -1,0 +1,284 @@
+"""The scene graph: a tree of nodes, each of which places one thing. Nothing here recurses, so any depth works."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from veduta.arguments import as_flag, as_integer, as_non_negative, as_text, refusal
+from veduta.color import Color, as_color
+from veduta.errors import SceneError
+from veduta.scene import trimeshes
+from veduta.scene.cameras import Camera
+from veduta.scene.flattening import FlatScene, Flattener
+from veduta.scene.geometry import Geometry
+from veduta.scene.lights import Light
+from veduta.scene.materials import Material, as_material
+from veduta.scene.placement import Placement
+from veduta.scene.poses import UP_AXES
+from veduta.scene.tracking import Field, one_of, optional, unknown_field
+
+_LINKS = ("_parent", "_children", "_listener", "_flattener")
+_Record = tuple[int, dict[str, Any]]
+"""One node of a subtree: the row of its parent, and its fields."""
+
+
+def _as_thing(value: Any, name: str) -> Geometry | Light | Camera | None:
+    if value is None or isinstance(value, (Geometry, Light, Camera)):
+        return value
+    if trimeshes.is_geometry(value):
+        return trimeshes.to_geometry(value)
+    raise refusal(name, "geometry, a light, a camera, a scene or a trimesh object (load() reads a file)", value)
+
+
+def _as_ambient(value: Any, name: str) -> float | Color:
+    return as_non_negative(value, name) if isinstance(value, Real) else as_color(value, name)
+
+
+class Node(Placement):
+    """One thing, or a group, placed relative to its parent. `add` makes them.
+
+    A node's `material` replaces that of its geometry; a group's reaches everything below it. `id` is the object id
+    of everything at or below the node, and `visible = False` hides all of that.
+    """
+
+    thing = Field(_as_thing)
+    material = Field(as_material)
+    name = Field(optional(as_text))
+    id = Field(optional(lambda value, name: as_integer(value, name, 1, 2**31 - 1)))
+    visible = Field(as_flag)
+
+    _children: dict[Node, None]  # a set that keeps its order
+
+    def __init__(self, thing: Any = None, **fields: Any) -> None:
+        thing = _as_thing(thing, "thing")
+        self.__dict__.update(thing=thing, material=None, name=None, id=None, visible=True, _children={})
+        self._assign(fields)
+
+    def add(
+        self,
+        thing: Any = None,
+        *,
+        material: Material | None = None,
+        position: ArrayLike | None = None,
+        rotation: Any = None,
+        scale: ArrayLike | None = None,
+        matrix: ArrayLike | None = None,
+        name: str | None = None,
+        id: int | None = None,
+    ) -> Node:
+        """Add geometry, a light, a camera, a scene, a node or a trimesh object, or else a group; return its node.
+
+        Geometry, materials and lights are shared, so adding one twice instances it. The nodes of a scene are copied,
+        and so is a node that already has a parent.
+        """
+        if isinstance(thing, Node):
+            self._refuse_cycle(thing, "thing")
+            is_free = thing._parent is None and not isinstance(thing, Scene)
+            node = thing if is_free else thing._copy(keep_materials=material is None)
+        elif trimeshes.is_scene(thing):
+            node = Node()
+            for part_name, geometry, world_from_part in trimeshes.parts(thing):
+                node.add(geometry, matrix=world_from_part, name=part_name)
+        else:
+            node = Node(thing)
+        placement = {"position": position, "rotation": rotation, "scale": scale, "matrix": matrix}
+        node._assign({"material": material, "name": name, "id": id, **placement})
+        node._attach(self)
+        return node
+
+    @property
+    def parent(self) -> Node | None:
+        """The node above. Assigning one moves this node there, with its local transform unchanged."""
+        return self._parent
+
+    @parent.setter
+    def parent(self, parent: Node) -> None:
+        if isinstance(self, Scene):
+            raise SceneError("a Scene has no parent; use add() to put a copy of it in another")
+        if not isinstance(parent, Node):
+            raise refusal("parent", "a Node (remove() takes a node out)", parent)
+        parent._refuse_cycle(self, "parent")
+        self.remove()
+        self._attach(parent)
+
+    @property
+    def children(self) -> tuple[Node, ...]:
+        return tuple(self._children)
+
+    def remove(self) -> None:
+        """Take this node, and all below it, out of its scene. It can be added again."""
+        if self._parent is not None:
+            del self._parent._children[self]
+            self._parent._restructured()
+            self.__dict__["_parent"] = None
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it, depth first."""
+        pending = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending.extend(reversed(node._children))
+
+    def find(self, name: str) -> Node:
+        """The first node of this name, depth first."""
+        for node in self.walk():
+            if node.name == name:
+                return node
+        names = list(dict.fromkeys(node.name for node in self.walk() if node.name))
+        raise refusal("name", f"that of a node ({', '.join(map(repr, names[:20])) or 'none has one'})", name)
+
+    def _assign(self, fields: dict[str, Any]) -> None:
+        given = {name: value for name, value in fields.items() if value is not None}
+        if "matrix" in given and not given.keys().isdisjoint(("position", "rotation", "scale")):
+            raise SceneError("give either matrix, or position, rotation and scale")
+        for name, value in given.items():
+            setattr(self, name, value)
+
+    def _attach(self, parent: Node) -> None:
+        self.__dict__["_parent"] = parent
+        parent._children[self] = None
+        parent._restructured()
+
+    def _refuse_cycle(self, newcomer: Node, name: str) -> None:
+        ancestor: Node | None = self
+        while ancestor is not None:
+            if ancestor is newcomer:
+                raise SceneError(f"{name} would make a cycle: {newcomer!r} cannot be put inside itself")
+            # A node without children is nobody's ancestor, which keeps building a long chain linear in time.
+            ancestor = ancestor._parent if newcomer._children else None
+
+    def _store(self, name: str, value: Any) -> None:
+        if name != "name" and self.__dict__[name] is not value:
+            self.__dict__[name] = value
+            self._restructured()
+        self.__dict__[name] = value
+
+    def _restructured(self) -> None:
+        if self._listener is not None:
+            self._listener[0].structure = True
+
+    def _records(self) -> list[_Record]:
+        rows: dict[Node | None, int] = {node: row for row, node in enumerate(self.walk())}
+        return [
+            (rows.get(node._parent, -1), {key: value for key, value in vars(node).items() if key not in _LINKS})
+            for node in self.walk()
+        ]
+
+    def _copy(self, *, keep_materials: bool = True) -> Node:
+        """Plain nodes like this one and those below it, which share their things."""
+        records = self._records()
+        for name in _SCENE_FIELDS:
+            records[0][1].pop(name, None)
+        if not keep_materials:
+            for _, fields in records:
+                fields["material"] = None
+        return _rebuild(Node, records)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the whole tree as a flat list, which no depth can overflow."""
+        if self._parent is None:
+            return _rebuild, (type(self), self._records())
+        root, path = self, []
+        while root._parent is not None:
+            path.append(root._parent.children.index(root))
+            root = root._parent
+        return _descend, (root, path[::-1])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] != "_" and not hasattr(type(self), name):
+            raise unknown_field(self, name)
+        object.__setattr__(self, name, value)
+
+    def __repr__(self) -> str:
+        holds = f"{len(self._children):,} children" if self.thing is None else type(self.thing).__name__
+        return f"<{type(self).__name__}{f' {self.name!r}' if self.name else ''}: {holds}>"
+
+
+_SCENE_FIELDS = ("background", "ambient", "up", "linear_light")
+
+
+class Scene(Node):
+    """The root node, and what applies to the whole picture.
+
+    `background` is a colour, or None for transparent. `ambient` is a linear factor or a colour. `up` is the axis that
+    cameras keep upright. With `linear_light=False`, light adds up on stored sRGB values, as in classic OpenGL.
+    """
+
+    background = Field(optional(as_color))
+    ambient = Field(optional(_as_ambient))
+    up = Field(one_of(*UP_AXES))
+    linear_light = Field(as_flag)
+
+    def __init__(self, *, background: Any = None, ambient: Any = None, up: str = "+y", linear_light: bool = True):
+        super().__init__()
+        self._flattener = Flattener()
+        self.background = background
+        self.ambient = ambient
+        self.up = up
+        self.linear_light = linear_light
+
+    def flatten(self) -> FlatScene:
+        """The scene as arrays. It is the same object for as long as nothing in the scene changes."""
+        return self._flattener.flatten(self)
+
+    @property
+    def bounds(self) -> NDArray[np.float64] | None:
+        """The low and high corner of the visible vertices in world space, or None if there are none."""
+        return self.flatten().extent.bounds
+
+    @property
+    def cameras(self) -> list[Camera]:
+        """The cameras that were added, depth first, each moved to where its node is now."""
+        return [node.thing.placed(node.world_from_local) for node in self.walk() if isinstance(node.thing, Camera)]
+
+    def normalized(self) -> Scene:
+        """A new scene that shares this one's things, centred on the origin and with a longest side of 1."""
+        scene = Scene(**{name: getattr(self, name) for name in _SCENE_FIELDS})
+        low, high = np.zeros((2, 3)) if self.bounds is None else self.bounds
+        factor = 1 / ((high - low).max() or 1.0)
+        scene.add(position=-factor * (low + high) / 2, scale=factor).add(self)
+        return scene
+
+    def _store(self, name: str, value: Any) -> None:
+        if name not in _SCENE_FIELDS:
+            return super()._store(name, value)
+        self.__dict__[name] = value
+        if self._listener is not None:
+            self._listener[0].contents = True
+
+
+def as_scene(thing: Any) -> Scene:
+    """A scene as it is, or a new one round anything that `add` takes."""
+    if isinstance(thing, Scene):
+        return thing
+    if not (isinstance(thing, (Geometry, Node)) or trimeshes.is_geometry(thing) or trimeshes.is_scene(thing)):
+        raise refusal("scene", "a Scene, geometry or a trimesh object (load() reads a file)", thing)
+    scene = Scene()
+    if isinstance(thing, Node):
+        scene.add(thing._copy(), matrix=thing.world_from_local)
+    else:
+        scene.add(thing)
+    return scene
+
+
+def _rebuild(kind: type[Node], records: list[_Record]) -> Node:
+    nodes: list[Node] = []
+    for parent_row, fields in records:
+        node = Node() if nodes else kind()
+        vars(node).update(fields)
+        if nodes:
+            node._attach(nodes[parent_row])
+        nodes.append(node)
+    return nodes[0]
+
+
+def _descend(node: Node, path: list[int]) -> Node:
+    for index in path:
+        node = node.children[index]
+    return node

@@ -1,0 +1,118 @@
+"""Images for materials. A file's pixels stay encoded until something samples them."""
+
+from dataclasses import dataclass
+from io import BytesIO
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.arguments import MAX_SIDE, as_array, as_choice, as_text, read_only, refusal
+from veduta.errors import SceneError
+
+WRAPS = ("repeat", "clamp", "mirror")
+FILTERS = ("nearest", "bilinear", "trilinear")
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Texture:
+    """An immutable sRGB image, from a path, encoded bytes, an array or a Pillow image. UV (0, 0) is its top-left.
+
+    `wrap` is "repeat", "clamp" or "mirror", or a pair for U and V. `filter` is "nearest", "bilinear" or "trilinear".
+    """
+
+    image: bytes | NDArray[Any]
+    """An encoded file, or pixels of shape (H, W, 1 to 4) as uint8, uint16 or float32."""
+    size: tuple[int, int]
+    wrap: tuple[str, str]
+    filter: str
+    name: str | None
+
+    def __init__(
+        self, image: Any, *, wrap: str | tuple[str, str] = "repeat", filter: str = "trilinear", name: str | None = None
+    ) -> None:
+        pair = wrap if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
+        label = "image"
+        if isinstance(image, (str, PathLike)):
+            path = Path(image)
+            label, name = f"image {str(path)!r}", name or path.name
+            image = _read(path, label)
+        if isinstance(image, (bytes, bytearray, memoryview)):
+            image = bytes(image)
+            size = _encoded_size(image, label)
+        else:
+            image = _pixels(image)
+            size = image.shape[1::-1]
+        vars(self).update(
+            image=image,
+            size=size,
+            wrap=tuple(as_choice(mode, "wrap", WRAPS) for mode in pair),
+            filter=as_choice(filter, "filter", FILTERS),
+            name=None if name is None else as_text(name, "name"),
+        )
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if isinstance(self.image, np.ndarray):
+            read_only(self.image)
+
+    def __repr__(self) -> str:
+        return f"<Texture {self.size[0]}x{self.size[1]}{f' {self.name!r}' if self.name else ''}>"
+
+
+def as_texture(value: Any, name: str) -> Texture:
+    """A texture, or anything that one can be made from."""
+    try:
+        return value if isinstance(value, Texture) else Texture(value)
+    except SceneError as error:
+        raise SceneError(f"{name}: {error}") from None
+
+
+def _read(path: Path, label: str) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise SceneError(f"{label} cannot be read: {error.strerror}") from None
+
+
+def _encoded_size(data: bytes, label: str) -> tuple[int, int]:
+    from PIL import Image
+
+    try:
+        with Image.open(BytesIO(data)) as header:
+            size = header.size
+    except Image.DecompressionBombError:
+        raise SceneError(f"{label} has too many pixels to decode safely; scale it down") from None
+    except (OSError, ValueError):
+        raise SceneError(f"{label} is damaged, or not a picture in a format such as PNG, JPEG or WebP") from None
+    _check_size(*size, label)
+    return size
+
+
+def _check_size(width: int, height: int, label: str) -> None:
+    if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
+        raise SceneError(f"{label} must have sides of 1 to {MAX_SIDE:,} pixels, not {width}x{height}")
+
+
+def _pixels(image: Any) -> NDArray[Any]:
+    # As arrays, palettes, colour keys and other colour spaces would not be RGB.
+    if hasattr(image, "getpalette") and not image.mode.startswith(("I", "F")):
+        if image.has_transparency_data:
+            image = image.convert("RGBA")
+        elif image.mode != "L":
+            image = image.convert("RGB")
+    pixels = as_array(image, "image")
+    if pixels.ndim == 2:
+        pixels = pixels[..., None]
+    if pixels.ndim != 3 or not 1 <= pixels.shape[2] <= 4:
+        raise refusal("image", "a path, bytes, a Pillow image or an array of shape (H, W) or (H, W, 1 to 4)", image)
+    _check_size(pixels.shape[1], pixels.shape[0], "image")
+    if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
+        return read_only(pixels.astype(f"u{pixels.itemsize}", order="C"))
+    dtype, full = (np.float32, 1) if pixels.dtype.kind in "fb" else (np.uint8, 255)
+    low, high = float(pixels.min()), float(pixels.max())
+    if not -0.01 < low <= high < full + 0.01:  # resampling overshoots a little
+        raise SceneError(f"image must hold floats from 0 to 1 or integers from 0 to 255, not {low:g} to {high:g}")
+    return read_only(np.ascontiguousarray(np.clip(pixels.astype(dtype), 0, full)))

@@ -1,0 +1,100 @@
+"""Checked fields, and how an assignment reaches the scenes that it affects."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from weakref import WeakSet
+
+import numpy as np
+
+from veduta.arguments import as_choice, read_only, refusal
+
+T = TypeVar("T")
+Check = Callable[[Any, str], T]
+"""Takes a value and its argument's name, and gives the value to store or raises a `SceneError`."""
+
+
+class Changes:
+    """What has happened to one scene since it was last flattened."""
+
+    __slots__ = ("__weakref__", "contents", "moved", "structure")
+
+    def __init__(self) -> None:
+        self.structure = False  # which things are drawn, with which material and id
+        self.contents = False  # a field of a geometry, material or light, or of the scene
+        self.moved: set[int] = set()  # the rows of nodes whose transform was set
+
+
+class Field(Generic[T]):
+    """An attribute that checks what is assigned to it, and then tells its owner."""
+
+    def __init__(self, check: Check[T]) -> None:
+        self.check = check
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __set__(self, owner: Any, value: Any) -> None:
+        owner._store(self.name, self.check(value, self.name))
+
+    if TYPE_CHECKING:
+        # With no __get__ at run time, a read comes straight from the owner's dictionary, at full speed.
+        def __get__(self, owner: Any, kind: type | None = None) -> T: ...
+
+
+class Tracked:
+    """Something that scenes share. Every assignment bumps its `revision`, and marks the scenes that use it."""
+
+    revision = 0
+    _watchers: WeakSet[Changes] | None = None
+
+    def watch(self, changes: Changes) -> None:
+        """Record every later assignment in `changes`, for as long as that exists."""
+        watchers = self._watchers
+        if watchers is None:
+            watchers = self._watchers = WeakSet()
+        watchers.add(changes)
+
+    def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
+        state = self.__dict__
+        state[name] = value
+        state["revision"] = self.revision + 1
+        for changes in self._watchers or ():
+            changes.contents = True
+            changes.structure |= structure
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] != "_" and not hasattr(type(self), name):
+            raise unknown_field(self, name)
+        object.__setattr__(self, name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_watchers": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            self.__dict__[name] = read_only(value) if isinstance(value, np.ndarray) else value
+
+
+def unknown_field(owner: Any, name: str) -> AttributeError:
+    """The error for a misspelt field, which would otherwise be stored and ignored."""
+    similar = get_close_matches(name, [each for each in dir(owner) if each[0] != "_"], n=1)
+    hint = f"; did you mean {similar[0]!r}?" if similar else ""
+    return AttributeError(f"{type(owner).__name__} has no field {name!r}{hint}")
+
+
+def optional(check: Check[T]) -> Check[T | None]:
+    return lambda value, name: None if value is None else check(value, name)
+
+
+def one_of(*choices: str) -> Check[str]:
+    return lambda value, name: as_choice(value, name, choices)
+
+
+def instance_of(kind: type[T], wanted: str) -> Check[T]:
+    def check(value: Any, name: str) -> T:
+        if isinstance(value, kind):
+            return value
+        raise refusal(name, wanted, value)
+
+    return check
