@@ -91,4 +91,5 @@ class References:
 
 def _folded(name: str) -> str:
     """What the spellings of a name have in common. macOS, for one, stores accents as separate characters."""
+    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")  # the same in any locale
     return unicodedata.normalize("NFC", name.translate(_LATIN_1_LETTERS)).casefold()

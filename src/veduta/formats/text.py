@@ -11,6 +11,8 @@ from veduta.formats.source import CUT_SHORT, Source
 
 BLOCK_BYTES = 1 << 18
 _NEWLINE, _SPACE = b"\n "
+_EXACT_DIGITS = 15
+_POWERS_OF_TEN = np.array([10**power for power in range(_EXACT_DIGITS + 1)], np.float64)
 
 
 class Rows(NamedTuple):
@@ -112,12 +114,12 @@ class Block:
                 yield line, keyword.lower(), b"".join(remainder).strip()
 
     def _claim(self, keyword: bytes) -> NDArray[np.intp]:
-        rows: NDArray[np.intp] = np.flatnonzero(self._initials == keyword[0])
+        rows = np.flatnonzero(self._initials == keyword[0])
         for offset, letter in enumerate(keyword[1:], 1):
             rows = rows[self._chars[self._heads[rows] + offset] | 32 == letter]
-        rows = rows[self._chars[self._heads[rows] + len(keyword)] <= _SPACE]
-        self.unread[rows] = False
-        return rows
+        claimed: NDArray[np.intp] = rows[self._chars[self._heads[rows] + len(keyword)] <= _SPACE]
+        self.unread[claimed] = False
+        return claimed
 
     def _excerpt(self, rows: NDArray[np.intp]) -> "Excerpt":
         if rows[-1] - rows[0] + 1 == len(rows):
@@ -150,7 +152,9 @@ class Excerpt(NamedTuple):
     def values(self, source: Source, dtype: type) -> tuple[NDArray[Any], NDArray[np.intp]]:
         """Every number, and its position in the text."""
         positions = word_starts(np.frombuffer(self.text, np.uint8))
-        values = _parse(self.text, dtype, len(positions))
+        values = _parse_decimals(self.text, positions) if dtype is np.float64 else None
+        if values is None:
+            values = _parse(self.text, dtype, len(positions))
         if values is None:
             raise self._first_fault(source, dtype)
         return values, positions
@@ -175,6 +179,26 @@ def word_starts(chars: NDArray[np.uint8]) -> NDArray[np.intp]:
     starts = (chars - np.uint8(9) > 4) & (chars != _SPACE)  # 9 to 13 are tabs and line endings
     starts[1:] &= ~starts[:-1]
     return np.flatnonzero(starts)
+
+
+def _parse_decimals(text: bytes, starts: NDArray[np.intp]) -> NDArray[np.float64] | None:
+    """The numbers if all are written like -12.345, as is usual; None otherwise.
+
+    Whole numbers parse seven times as fast. Up to 15 digits, they and the power of ten that they are divided by are
+    exact in float64, so the quotient is rounded just as the decimal would be (Clinger 1990).
+    """
+    chars = np.frombuffer(text, np.uint8)
+    points = np.flatnonzero(chars == ord("."))
+    if len(points) != len(starts) or b"e" in text or b"E" in text:
+        return None
+    lasts = np.flatnonzero((chars[:-1] > _SPACE) & (chars[1:] <= _SPACE))
+    if len(lasts) != len(starts):
+        return None
+    is_plain = (
+        (starts <= points) & (points < lasts) & (lasts - starts <= _EXACT_DIGITS) & (chars[points + 1] >= ord("0"))
+    )
+    digits = _parse(text.translate(None, b"."), np.int64, len(starts)) if is_plain.all() else None
+    return None if digits is None else digits / _POWERS_OF_TEN[lasts - points]
 
 
 def _parse(text: bytes, dtype: type, count: int) -> NDArray[Any] | None:

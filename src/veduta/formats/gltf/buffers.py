@@ -29,10 +29,11 @@ class Buffers:
         """The bytes of the buffer view that `owner` refers to."""
         view = owner.follow("bufferView", "bufferViews")
         buffer = view.follow("buffer", "buffers")
-        if buffer.place not in self._contents:
-            self._contents[buffer.place] = self._read(buffer)
-            self._expanded -= _WIDENING * len(self._contents[buffer.place])
-        content, start = self._contents[buffer.place], view.whole("byteOffset", 0)
+        uri = buffer.text("uri", "")
+        if uri not in self._contents:
+            self._contents[uri] = self._read(buffer)
+            self._expanded -= _WIDENING * len(self._contents[uri])
+        content, start = self._contents[uri], view.whole("byteOffset", 0)
         end = start + view.whole("byteLength")
         if end > len(content):
             raise view.error(f"it ends at byte {end:,} of a buffer that has {len(content):,}: {CUT_SHORT}")
@@ -45,7 +46,7 @@ class Buffers:
             raise owner.error(f"the model expands to over {self._limit_gb:g} GB; set {_LIMIT_VARIABLE} to allow more")
 
     def _read(self, buffer: Fields) -> memoryview:
-        if "uri" not in buffer:
+        if not buffer.text("uri", ""):
             if self._binary_chunk is None:
                 raise buffer.error(f"it has no uri, and there is no binary chunk: {CUT_SHORT}")
             name, content = "the binary chunk", self._binary_chunk

@@ -40,7 +40,9 @@ class Fields:
 
     def extension(self, name: str) -> "Fields | None":
         """This object's data for an extension, if it has any."""
-        return self.child("extensions").child(name) if name in self.child("extensions") else None
+        if "extensions" not in self or name not in (extensions := self.child("extensions")):
+            return None
+        return extensions.child(name)
 
     def children(self, key: str) -> list["Fields"]:
         """A list of objects, empty if it is absent."""
@@ -104,9 +106,10 @@ class Fields:
         return options[value]
 
     def _get(self, key: str, default: object) -> Any:
-        if key not in self and default is None:
+        value = self._values.get(key)
+        if value is None and default is None:
             raise self.error(f"{key} is missing")
-        return self._values[key] if key in self else default
+        return default if value is None else value
 
     def _list(self, key: str) -> list[Any]:
         values = self._get(key, [])
@@ -115,7 +118,7 @@ class Fields:
         return values
 
     def _whole(self, key: str, value: Any) -> int:
-        if not (_is_finite(value) and 0 <= value == int(value) < 2**53):
+        if not (type(value) in (int, float) and 0 <= value < 2**53 and value % 1 == 0):
             raise self._expected(key, "a whole number, 0 or more", value)
         return int(value)
 

@@ -66,6 +66,7 @@ class Textures:
     def _content_and_name(self, image: Fields) -> tuple[Path | bytes | None, str]:
         content = bytes(self._buffers.view(image)) if "bufferView" in image else embedded_data(image)
         if content is not None:
+            self._buffers.reserve(image, len(content))
             return content, image.name or image.place
         reference = file_reference(image)
         return image.source.find(reference), reference

@@ -10,6 +10,7 @@ from veduta.formats.source import CUT_SHORT, Source
 from veduta.formats.text import Excerpt, Rows
 
 ABSENT = -1
+_KEYWORDS = ("v", "vt", "vn")
 _SLASH, _ZERO = b"/0"
 
 
@@ -49,20 +50,19 @@ def parse_corners(source: Source, excerpt: Excerpt) -> Rows:
 def resolve_corners(source: Source, pieces: list[Rows], positions: Rows, uv: Rows, normals: Rows) -> Corners:
     """Join what `parse_corners` gave, and check that every index leads somewhere."""
 
-    def column(number: int, keyword: str, table: Rows) -> Indices | None:
-        if number and not any(piece.values[:, number : number + 1].any() for piece in pieces):
-            return None
-        if number and not len(table.lines):  # some exporters write the indices even when told to leave the data out
-            return None
-        return np.concatenate([np.empty(0, np.int32)] + [_resolve(source, p, number, keyword, table) for p in pieces])
+    def column(number: int, table: Rows) -> Indices:
+        return np.concatenate([np.empty(0, np.int32), *(_resolve(source, piece, number, table) for piece in pieces)])
 
-    position = column(0, "v", positions)
-    assert position is not None
+    def optional_column(number: int, table: Rows) -> Indices | None:
+        # Some exporters write the indices even when told to leave the data out.
+        is_used = len(table.lines) and any(piece.values[:, number : number + 1].any() for piece in pieces)
+        return column(number, table) if is_used else None
+
     _, sizes, lines = Rows.join([piece._replace(values=np.empty(0)) for piece in pieces])
-    return Corners(position, column(1, "vt", uv), column(2, "vn", normals), sizes, lines)
+    return Corners(column(0, positions), optional_column(1, uv), optional_column(2, normals), sizes, lines)
 
 
-def _resolve(source: Source, piece: Rows, number: int, keyword: str, table: Rows) -> Indices:
+def _resolve(source: Source, piece: Rows, number: int, table: Rows) -> Indices:
     if number >= piece.values.shape[1]:
         return np.full(len(piece.values), ABSENT, np.int32)
     written = piece.values[:, number]
@@ -76,5 +76,5 @@ def _resolve(source: Source, piece: Rows, number: int, keyword: str, table: Rows
         corner = faulty.argmax()
         cause = f"the file has {len(table.lines):,}: {CUT_SHORT}" if written[corner] else "indices start at 1"
         line = np.repeat(piece.lines, piece.counts)[corner]
-        raise source.error(f"line {line}", f"{keyword!r} number {written[corner]} is used, but {cause}")
+        raise source.error(f"line {line}", f"{_KEYWORDS[number]!r} number {written[corner]} is used, but {cause}")
     return indices.astype(np.int32)

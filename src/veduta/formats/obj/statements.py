@@ -95,7 +95,7 @@ def read_statements(source: Source) -> Statements:
 
 def without_comment(remainder: bytes) -> bytes:
     """A statement's text up to a comment. A "#" within a name, as in "Material #25", is part of the name."""
-    return re.split(rb"\s+#(?=\s|$)", remainder, maxsplit=1)[0] if b"#" in remainder else remainder
+    return re.split(rb"\s#(?=\s|$)", remainder, maxsplit=1)[0].rstrip() if b"#" in remainder else remainder
 
 
 def _joined(text: bytes) -> bytes:
