@@ -140,7 +140,7 @@ def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
 def as_vector(value: Any, name: str) -> Vector:
     """Three finite floats."""
     try:
-        x, y, z = value if type(value) is tuple else as_array(value, name).ravel().tolist()
+        x, y, z = value if type(value) is tuple else as_array(value, name).squeeze().tolist()
         if isfinite(x) and isfinite(y) and isfinite(z):
             return float(x), float(y), float(z)
     except (TypeError, ValueError, OverflowError):

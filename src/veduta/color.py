@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 from math import inf
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,8 +80,7 @@ def as_colors(values: Any, name: str = "colors") -> NDArray[np.float32]:
 def _full_scale(given: Any, parts: NDArray[Any], name: str) -> int:
     """The number that stands for full strength: 255 for an integer array or for integers above 1, else 1."""
     low, high = parts.min(initial=0), parts.max(initial=0)
-    integers = issubclass(parts.dtype.type, Integral)
-    full = 255 if integers and (high > 1 or _is_array(given)) else 1
+    full = 255 if parts.dtype.kind in "iu" and (high > 1 or _is_array(given)) else 1
     if not -_ROUNDING <= float(low) <= float(high) <= full + _ROUNDING:
         raise SceneError(
             f"{name} must be floats from 0 to 1 or integers from 0 to 255, but it holds "

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from veduta import tuples
 from veduta.arguments import (
     as_affine,
     as_direction,
@@ -24,7 +23,7 @@ from veduta.arguments import (
 from veduta.errors import SceneError
 from veduta.scene.lenses import Given, Orthographic, Perspective, Pinhole, depth_range
 from veduta.scene.poses import UP_AXES, Fixed, Framing, LookAt
-from veduta.transform import Floats, as_sightline
+from veduta.transform import Floats, apply, as_sightline, decompose, to_matrix
 
 if TYPE_CHECKING:
     from veduta.scene.graph import Scene
@@ -131,6 +130,8 @@ class Camera:
         clip_from_view = as_matrix(projection, "projection")
         if np.linalg.slogdet(clip_from_view).sign == 0:
             raise SceneError("projection must be invertible, but it flattens space")
+        if clip_from_view[2, 3] == -1 and clip_from_view[3, 2] not in (-1, 0):
+            raise SceneError("projection must have the -1 in its last row; transpose it if it was made for row vectors")
         lens = Given(tuple(clip_from_view.ravel().tolist()))
         return cls(_fixed(_as_view(view, "view")), lens, lens.depth_range())
 
@@ -178,11 +179,12 @@ class Camera:
             closest, farthest = middle - radius, middle + radius
         return Camera(Fixed(view), self._lens, self._asked, depth_range(closest, farthest, *self._asked))
 
-    def placed(self, world_from_local: ArrayLike) -> Camera:
-        """This camera carried along by a node's 4x4 matrix. A scale moves the eye but does not distort the view."""
-        world_from_view = _as_view(world_from_local, "world_from_local") @ self._world_from_view()
-        _, up, back, eye = (tuple(column) for column in world_from_view[:3].T.tolist())
-        return Camera(LookAt(eye, tuples.unit(back), tuples.unit(up)), self._lens, self._asked)
+    def placed(self, world_from_local: ArrayLike, scene: Scene) -> Camera:
+        """This camera carried along by a node of `scene`. A scale moves the eye but does not distort the view."""
+        local = self.resolve(scene)
+        turn = to_matrix(decompose(world_from_local)[1])
+        eye, back, up = apply(world_from_local, local.eye), turn @ -local.forward, turn @ local.up
+        return Camera(LookAt(tuple(eye.tolist()), tuple(back.tolist()), tuple(up.tolist())), self._lens, self._asked)
 
     def matrices(self, size: _Size = None) -> tuple[Floats, Floats]:
         """OpenGL-style (view_from_world, clip_from_view). Before `resolve`, up is +Y, near 0.01 and far 1000."""

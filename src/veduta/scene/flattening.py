@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from struct import Struct
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -20,6 +20,7 @@ from veduta.scene.tracking import Changes
 if TYPE_CHECKING:
     from veduta.scene.graph import Node
 
+_MATRIX = Struct("16d")
 _lock = Lock()
 if hasattr(os, "register_at_fork"):  # a child must not inherit a half-flattened scene, or a lock nobody will release
     os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
@@ -52,6 +53,7 @@ class WorldMatrices:
         self._parents = np.array(tree.parents, np.intp)
         self._group_set = {0, *tree.parents} - {-1}
         self._groups = np.array(sorted(self._group_set), np.intp)
+        self._leaves = np.array([row for row in range(len(tree.nodes)) if row not in self._group_set], np.intp)
         self._local = self._read(range(len(tree.nodes)))
         self._world = self._local.copy()
         self._update_all()
@@ -65,28 +67,32 @@ class WorldMatrices:
     def move(self, rows: list[int]) -> None:
         """Take up the new transforms of these nodes."""
         index = np.array(rows, np.intp)
-        self._local[index] = local = self._read(rows)
+        self._local[index] = self._read(rows)
         if self._group_set.isdisjoint(rows):
-            self._world[index] = self._world[self._parents[index]] @ local
+            self._update_leaves(index)
         else:
+            self._world[self._groups] = self._local[self._groups]
             self._update_all()
 
     def _read(self, rows: Iterable[int]) -> NDArray[np.float64]:
-        entries = chain.from_iterable([self._nodes[row]._entries() for row in rows])
-        return np.fromiter(entries, np.float64).reshape(-1, 4, 4)
+        # Packing floats into bytes is several times as fast as letting NumPy convert them.
+        packed = bytearray().join([_MATRIX.pack(*self._nodes[row]._entries()) for row in rows])
+        return np.ndarray((len(packed) // _MATRIX.size, 4, 4), np.float64, packed)
 
     def _update_all(self) -> None:
         """Products are grouped the same way whatever was moved, so an edited scene equals a new one bit for bit."""
-        world, groups = self._world, self._groups
-        world[groups] = self._local[groups]
+        world = self._world  # groups start out with their local matrices
         # Pointer jumping: each round doubles the run of ancestors that a matrix covers, until that includes the root.
-        above, pending = self._parents.copy(), groups[1:]
+        above, pending = self._parents.copy(), self._groups[1:]
         while len(pending):
             ancestors = above[pending]
             world[pending] = world[ancestors] @ world[pending]
             above[pending] = above[ancestors]
             pending = pending[above[pending] >= 0]
-        np.matmul(world.take(self._parents[1:], axis=0), self._local[1:], out=world[1:])
+        self._update_leaves(self._leaves)
+
+    def _update_leaves(self, rows: NDArray[np.intp]) -> None:
+        self._world[rows] = self._world.take(self._parents[rows], axis=0) @ self._local.take(rows, axis=0)
 
 
 class Flattener:

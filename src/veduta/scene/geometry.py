@@ -50,7 +50,12 @@ def _indices(width: int) -> Check[NDArray[np.int32]]:
 
 
 def _check_range(indices: NDArray[Any], name: str, count: int) -> None:
-    if indices.size and not (indices.min() >= 0 and indices.max() < count):
+    if indices.dtype.kind == "i" and indices.itemsize >= 4:
+        # Read as unsigned, a negative index is huge, so one pass checks both ends.
+        fits = indices.view(indices.dtype.str.replace("i", "u")).max(initial=0) < count
+    else:
+        fits = indices.min(initial=0) >= 0 and indices.max(initial=0) < count
+    if indices.size and not fits:
         row = int(((indices < 0) | (indices >= count)).any(axis=1).argmax())
         raise SceneError(
             f"{name}[{row}] is {indices[row].tolist()}, but there are {count:,} vertices, and they count from 0"

@@ -57,7 +57,8 @@ class Node(Placement):
     def __init__(self, thing: Any = None, **fields: Any) -> None:
         thing = _as_thing(thing, "thing")
         self.__dict__.update(thing=thing, material=None, name=None, id=None, visible=True, _children={})
-        self._assign(fields)
+        if fields:
+            self._assign(fields)
 
     def add(
         self,
@@ -76,8 +77,11 @@ class Node(Placement):
         Geometry, materials and lights are shared, so adding one twice instances it. The nodes of a scene are copied,
         and so is a node that already has a parent.
         """
+        fields: dict[str, Any] = {"material": material, "name": name, "id": id}
+        fields |= {"position": position, "rotation": rotation, "scale": scale, "matrix": matrix}
         if isinstance(thing, Node):
             self._refuse_cycle(thing, "thing")
+            Node(**fields)  # a bad field must be refused before any other is changed
             is_free = thing._parent is None and not isinstance(thing, Scene)
             node = thing if is_free else thing._copy(keep_materials=material is None)
         elif trimeshes.is_scene(thing):
@@ -86,8 +90,7 @@ class Node(Placement):
                 node.add(geometry, matrix=world_from_part, name=part_name)
         else:
             node = Node(thing)
-        placement = {"position": position, "rotation": rotation, "scale": scale, "matrix": matrix}
-        node._assign({"material": material, "name": name, "id": id, **placement})
+        node._assign(fields)
         node._attach(self)
         return node
 
@@ -154,10 +157,9 @@ class Node(Placement):
             ancestor = ancestor._parent if newcomer._children else None
 
     def _store(self, name: str, value: Any) -> None:
-        if name != "name" and self.__dict__[name] is not value:
-            self.__dict__[name] = value
+        old, self.__dict__[name] = self.__dict__[name], value
+        if name != "name" and old is not value:
             self._restructured()
-        self.__dict__[name] = value
 
     def _restructured(self) -> None:
         if self._listener is not None:
@@ -235,7 +237,9 @@ class Scene(Node):
     @property
     def cameras(self) -> list[Camera]:
         """The cameras that were added, depth first, each moved to where its node is now."""
-        return [node.thing.placed(node.world_from_local) for node in self.walk() if isinstance(node.thing, Camera)]
+        return [
+            node.thing.placed(node.world_from_local, self) for node in self.walk() if isinstance(node.thing, Camera)
+        ]
 
     def normalized(self) -> Scene:
         """A new scene that shares this one's things, centred on the origin and with a longest side of 1."""

@@ -65,7 +65,7 @@ class Given(NamedTuple):
             crossings.append(depth if w_shift - w_scale * depth > 0 or depth == inf else inf)
         near, far = sorted(crossings)
         if near == far:
-            raise SceneError("projection shows nothing along -Z; transpose it if it was made for row vectors")
+            raise SceneError("projection must look along -Z, but it shows nothing there")
         return near, far
 
 

@@ -42,9 +42,7 @@ def to_geometry(thing: Any, converted: _Converted | None = None) -> Geometry:
     if hasattr(thing, "entities"):
         return Lines(thing.vertices, thing.vertex_nodes)
     if not hasattr(thing, "faces"):
-        return Points(
-            thing.vertices, colors=thing.colors if np.size(thing.colors) and thing.colors is not None else None
-        )
+        return Points(thing.vertices, colors=thing.colors if thing.colors is not None and len(thing.colors) else None)
     # Asking for `vertex_normals` would compute some that blur every crease. Those a file gave are in this cache.
     normals = thing.vertex_normals if "vertex_normals" in getattr(thing, "_cache", ()) else None
     mesh = Mesh(thing.vertices, thing.faces, normals=normals)
