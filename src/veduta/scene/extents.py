@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
+from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class Extent:
             self._halves = np.einsum("kij,kj->ik", abs(self._linear), hulls.halves, order="C")
             low, high = (self._centres - self._halves).min(axis=1), (self._centres + self._halves).max(axis=1)
             self.loose_bounds = read_only(np.array((low, high)))
-            if not np.isfinite(self.loose_bounds).all():
+            if not all(map(isfinite, self.loose_bounds.ravel().tolist())):
                 raise SceneError("scene is too large for floating point; check the scale and matrix of its nodes")
 
     @cached_property

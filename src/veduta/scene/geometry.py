@@ -1,6 +1,7 @@
 """Triangles, lines and points. Each owns read-only copies of its arrays; assign a new array to change one."""
 
 from functools import cached_property
+from math import isfinite
 from typing import Any, ClassVar
 
 import numpy as np
@@ -70,7 +71,7 @@ def _corners(vertices: NDArray[Any]) -> NDArray[np.float64]:
         wide = vertices[:whole].reshape(-1, 64 * 3)
         vertices = np.concatenate((wide.min(axis=0), wide.max(axis=0), vertices[whole:].ravel())).reshape(-1, 3)
     columns = vertices.T.copy()
-    return np.array((columns.min(axis=1), columns.max(axis=1)), np.float64)
+    return np.array((np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)), np.float64)
 
 
 class Geometry(Tracked):
@@ -87,7 +88,7 @@ class Geometry(Tracked):
     def bounds(self) -> NDArray[np.float64] | None:
         """The low and high corner of the finite vertices, or None if there are none."""
         corners = self._finite[1]
-        return None if corners is None else read_only(corners)
+        return None if corners is None else read_only(corners)  # unpickling makes it writable
 
     @property
     def finite_vertices(self) -> NDArray[np.floating[Any]]:
@@ -103,7 +104,7 @@ class Geometry(Tracked):
     def _finite(self) -> tuple[NDArray[np.floating[Any]], NDArray[np.float64] | None]:
         vertices = self.vertices
         corners = _corners(vertices) if len(vertices) else None
-        if corners is not None and not np.isfinite(corners).all():
+        if corners is not None and not all(map(isfinite, corners.ravel().tolist())):
             vertices = read_only(vertices[np.isfinite(vertices).all(axis=1)])
             corners = _corners(vertices) if len(vertices) else None
         return vertices, corners

@@ -1,7 +1,6 @@
 """Checked fields, and how an assignment reaches the scenes that it affects."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from weakref import WeakSet
 
@@ -78,6 +77,8 @@ class Tracked:
 
 def unknown_field(owner: Any, name: str) -> AttributeError:
     """The error for a misspelt field, which would otherwise be stored and ignored."""
+    from difflib import get_close_matches
+
     similar = get_close_matches(name, [each for each in dir(owner) if each[0] != "_"], n=1)
     hint = f"; did you mean {similar[0]!r}?" if similar else ""
     return AttributeError(f"{type(owner).__name__} has no field {name!r}{hint}")
