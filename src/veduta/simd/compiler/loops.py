@@ -1,0 +1,67 @@
+"""Rules for `for` loops, over a `range` that counts upward or over `each_bit`."""
+
+from llvmlite import ir
+from numba import types
+
+from veduta.simd import lanes
+from veduta.simd.compiler.values import (
+    I1,
+    I64,
+    Builder,
+    Operation,
+    Plain,
+    Type,
+    Value,
+    aggregate,
+    call,
+    on_stack,
+    rule,
+)
+
+# A loop's state is on the stack, where LLVM soon moves it to registers.
+_RANGE = Plain("range", ir.ArrayType(I64, 3).as_pointer())  # next, stop, step
+_BITS = Plain("each_bit", I64.as_pointer())
+_STEP = types.Pair(types.int64, types.boolean)  # the item, and whether there was one
+_STEP_LLVM = ir.LiteralStructType([I64, I1])
+
+
+def _start(builder: Builder, state: Value) -> Value:
+    room = on_stack(builder, state.type)
+    builder.store(state, room)
+    return room
+
+
+@rule(range)
+def _range(*kinds: Type) -> Operation | None:
+    def emit(builder: Builder, *given: Value) -> Value:
+        bounds = [I64(0), *given] if len(given) == 1 else given
+        return _start(builder, aggregate(builder, [*bounds, I64(1)][:3]))
+
+    return Operation(_RANGE, emit) if all(isinstance(kind, types.Integer) for kind in kinds) else None
+
+
+@rule(lanes.each_bit)
+def _each_bit(kind: Type) -> Operation | None:
+    return Operation(_BITS, _start) if isinstance(kind, types.Integer) else None
+
+
+@rule("getiter")
+def _iterator(kind: Type) -> Operation | None:
+    return Operation(kind, lambda builder, state: state) if kind in (_RANGE, _BITS) else None
+
+
+@rule("iternext")
+def _next(kind: Type) -> Operation | None:
+    def next_number(builder: Builder, room: Value) -> Value:
+        state = builder.load(room)
+        number, stop, step = (builder.extract_value(state, i) for i in range(3))
+        builder.store(builder.insert_value(state, builder.add(number, step, flags=["nsw"]), 0), room)
+        return aggregate(builder, [number, builder.icmp_signed("<", number, stop)], _STEP_LLVM)
+
+    def next_bit(builder: Builder, room: Value) -> Value:
+        left = builder.load(room)
+        builder.store(builder.and_(left, builder.sub(left, I64(1))), room)
+        place = call(builder, "llvm.cttz.i64", I64, left, I1(0))
+        return aggregate(builder, [place, builder.icmp_signed("!=", left, I64(0))], _STEP_LLVM)
+
+    return Operation(_STEP, next_number if kind == _RANGE else next_bit) if kind in (_RANGE, _BITS) else None

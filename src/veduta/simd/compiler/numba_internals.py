@@ -1,0 +1,192 @@
+"""Drives Numba from bytecode to LLVM IR. Every private Numba name that Veduta uses is in this file.
+
+Numba reads the function, infers its types and lays out its control flow. Operators and calls are looked up in our
+own table of rules, and the passes for arrays, objects and exceptions are left out, which makes compiling several
+times as quick as `njit`. Nothing is registered with Numba's own contexts, so other users of Numba are not affected.
+"""
+
+import operator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import callconv, compiler, cpu, funcdesc, lowering, targetconfig, typed_passes, typing
+from numba.core import ir as numba_ir
+from numba.core.compiler_lock import global_compiler_lock
+from numba.cpython import builtins, numbers, tupleobj  # noqa: F401  (they register casts and tuples)
+
+from veduta.simd.compiler import access, arithmetic, calls, loops, transfers  # noqa: F401  (they register rules)
+from veduta.simd.compiler.values import RULES, STAGE, Builder, Callee, Operation, Type, Value
+from veduta.simd.kernels import Inline, Kernel
+from veduta.simd.records import Record
+
+
+@dataclass(eq=False)
+class Translation:
+    """One function as LLVM IR, for one set of argument types."""
+
+    descriptor: Any = None
+    module: Any = None
+    uses: list["Translation"] = field(default_factory=list)
+
+    # Numba's lowering takes this object for its code library.
+    def create_ir_module(self, name: str) -> ir.Module:
+        return ir.Module(name)
+
+    def add_ir_module(self, module: ir.Module) -> None:
+        self.module = module
+
+    def emit_call(self, builder: Builder, *values: Value) -> Value:
+        function = _TARGET.declare_function(builder.module, self.descriptor)
+        result, kinds = self.descriptor.restype, self.descriptor.argtypes
+        return _TARGET.call_conv.call_function(builder, function, result, kinds, values)[1]
+
+
+class _Resolved(typing.Signature):  # type: ignore[misc]
+    """A call's signature, with the rule that accepted it."""
+
+    operation: Operation
+    callee: Translation | None = None
+
+
+def _resolved(operation: Operation | None, kinds: tuple[Type, ...]) -> Any:
+    if operation is None:
+        return None
+    signature = _Resolved(operation.result, kinds, None)
+    signature.operation = operation
+    return signature
+
+
+@cache
+def _resolve_call(function: Any, kinds: tuple[Type, ...]) -> Any:
+    if isinstance(function, Kernel):
+        return _resolved(calls.kernel_call(function, kinds), kinds)
+    if isinstance(function, Inline):
+        callee = translate(function, tuple(map(types.unliteral, kinds)))
+        signature = _resolved(Operation(callee.descriptor.restype, callee.emit_call), kinds)
+        signature.callee = callee
+        return signature
+    if hasattr(function, "_fields"):
+        result = types.BaseTuple.from_types([types.unliteral(kind) for kind in kinds], function)
+        return _resolved(Operation(result, lambda b, *values: _TARGET.make_tuple(b, result, values)), kinds)
+    return _resolved(next(filter(None, (meaning(*kinds) for meaning in RULES[function])), None), kinds)
+
+
+class _Typing(typing.Context):  # type: ignore[misc]
+    def load_additional_registries(self) -> None:
+        pass
+
+    def resolve_value_type(self, value: Any) -> Type:
+        if isinstance(value, float):
+            return types.float32
+        is_structure = isinstance(value, type) and issubclass(value, Record | tuple)
+        if is_structure or isinstance(value, Inline) or (callable(value) and value in RULES):
+            return Callee(value)
+        return super().resolve_value_type(value)
+
+    def resolve_function_type(self, function: Any, kinds: Any, keywords: Any) -> Any:
+        if function == STAGE:
+            return _resolved(calls.stage_call(tuple(kinds)), tuple(kinds))
+        key = function.function if isinstance(function, Callee) else function
+        if isinstance(function, Callee) or key in RULES:
+            return None if keywords else _resolve_call(key, tuple(kinds))
+        return super().resolve_function_type(function, kinds, keywords)
+
+    def resolve_getattr(self, owner: Type, name: str) -> Type:
+        operation = access.attribute(owner, name)
+        return operation.result if operation else super().resolve_getattr(owner, name)
+
+    def resolve_setattr(self, owner: Type, name: str, have: Type) -> Any:
+        return _resolved(access.assignment(owner, name, have), (owner, have))
+
+    def resolve_setitem(self, *kinds: Type) -> Any:
+        return _resolve_call(operator.setitem, kinds)
+
+
+class _Target(cpu.CPUContext):  # type: ignore[misc]
+    enable_nrt = False
+
+    def init(self) -> None:
+        pass
+
+    def codegen(self) -> None:
+        pass
+
+    def get_abi_sizeof(self, kind: ir.Type) -> int:
+        return 0  # asked only for debugging information, which is off
+
+    def load_additional_registries(self) -> None:
+        pass
+
+    def post_lowering(self, module: ir.Module, library: Translation) -> None:
+        pass
+
+    @property
+    def call_conv(self) -> Any:
+        return callconv.MinimalCallConv(self)
+
+    def get_constant_generic(self, builder: Builder, kind: Type, value: Any) -> Value:
+        return kind.llvm(None) if isinstance(kind, Callee) else super().get_constant_generic(builder, kind, value)
+
+
+class _Lowering(lowering.Lower):  # type: ignore[misc]
+    def emit_environment_object(self) -> None:
+        pass
+
+    def debug_print(self, message: str) -> None:
+        pass
+
+    def lower_inst(self, statement: Any) -> None:
+        if isinstance(statement, numba_ir.SetAttr):
+            self._emit(statement, [statement.target, statement.value])
+        elif isinstance(statement, numba_ir.SetItem):
+            self._emit(statement, [statement.target, statement.index, statement.value])
+        else:
+            super().lower_inst(statement)
+
+    def lower_expr(self, result: Type, expression: Any) -> Value:
+        if expression.op == "getattr":
+            operation = access.attribute(self.typeof(expression.value.name), expression.attr)
+            if operation:
+                return operation.emit(self.builder, self.loadvar(expression.value.name))
+        signature = self.fndesc.calltypes.get(expression)
+        if not isinstance(signature, _Resolved):
+            return super().lower_expr(result, expression)
+        if expression.op == "call":
+            operands = [expression.func] * (self.typeof(expression.func.name) == STAGE) + list(expression.args)
+        else:
+            operands = [
+                getattr(expression, name) for name in ("lhs", "rhs", "value", "index") if name in expression._kws
+            ]
+        value = self._emit(expression, operands)
+        if signature.return_type == types.none:
+            return self.context.get_dummy_value()
+        return self.context.cast(self.builder, value, signature.return_type, result)
+
+    def _emit(self, node: Any, operands: list[Any]) -> Value:
+        signature = self.fndesc.calltypes[node]
+        if signature.callee:
+            self.library.uses.append(signature.callee)
+        return signature.operation.emit(self.builder, *(self.loadvar(operand.name) for operand in operands))
+
+
+_TYPING = _Typing()
+_TARGET = _Target(_TYPING, "cpu")
+_TARGET.refresh()
+
+
+@cache
+def translate(function: Inline, kinds: tuple[Type, ...]) -> Translation:
+    """Type `function` for these arguments and turn it into LLVM IR."""
+    with global_compiler_lock, targetconfig.ConfigStack().enter(compiler.Flags()):
+        body = compiler.run_frontend(function.function)
+        variables, result, call_types, _ = typed_passes.type_inference_stage(_TYPING, _TARGET, body, kinds, None)
+        descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            body, variables, result, call_types, mangler=_TARGET.mangler, inline=True, noalias=False, abi_tags=()
+        )
+        translation = Translation(descriptor)
+        with _TARGET.push_code_library(translation):
+            _Lowering(_TARGET, translation, descriptor, body, metadata={}).lower()
+        return translation

@@ -1,0 +1,127 @@
+"""Rules that move sixteen numbers at once between arrays and lanes.
+
+Gathers are built from plain loads and shuffles. That beats the gather instructions on most CPUs, and by far when
+each lane wants several neighbouring numbers.
+"""
+
+from llvmlite import ir
+from numba import from_dtype, types
+
+from veduta.simd import memory
+from veduta.simd.compiler.access import item_address, load_from, store_to
+from veduta.simd.compiler.values import (
+    I32,
+    I64,
+    INT,
+    ArrayOf,
+    Builder,
+    Operation,
+    Type,
+    Value,
+    Vector,
+    aggregate,
+    llvm_type,
+    on_stack,
+    rule,
+    shuffle,
+    vector,
+)
+from veduta.simd.lanes import WIDTH
+
+_QUARTERS = range(0, WIDTH, 4)
+
+
+def _lanes_of(array: Type, shape: tuple[int, ...] = ()) -> Type:
+    """The lanes that hold the numbers of `array`, if they are 32 bits wide and its items have this shape."""
+    fits = isinstance(array, ArrayOf) and array.item.dtype.shape == shape and array.item.dtype.base in ("i4", "f4")
+    return Vector(from_dtype(array.item.dtype.base), WIDTH) if fits else None
+
+
+@rule(memory.load)
+def _load(array: Type, start: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, first: Value) -> Value:
+        return load_from(builder, item_address(builder, values, array.item, first, WIDTH), kind.llvm)
+
+    return Operation(kind, emit) if (kind := _lanes_of(array)) else None
+
+
+@rule(memory.store)
+def _store(array: Type, start: Type, kind: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, first: Value, value: Value) -> None:
+        store_to(builder, item_address(builder, values, array.item, first, WIDTH), value)
+
+    return Operation(types.none, emit) if kind == _lanes_of(array) else None
+
+
+@rule(memory.store_square)
+def _store_square(array: Type, start: Type, stride: Type, kind: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, first: Value, step: Value, value: Value) -> None:
+        for row in _QUARTERS:
+            four = shuffle(builder, value, value, list(range(row, row + 4)))
+            store_to(builder, item_address(builder, values, array.item, first, 4), four)
+            first = builder.add(first, step)
+
+    return Operation(types.none, emit) if kind == _lanes_of(array) else None
+
+
+def _indices(builder: Builder, index: Value) -> list[Value]:
+    """Each lane of `index`, by way of memory. Atomic loads stop LLVM from using slower extractions instead."""
+    room = on_stack(builder, INT.llvm)
+    builder.store(index, room)
+    numbers = builder.bitcast(room, I32.as_pointer())
+    places = [builder.gep(numbers, [I32(lane)]) for lane in range(WIDTH)]
+    return [builder.zext(builder.load_atomic(place, "monotonic", 4), I64) for place in places]
+
+
+def _joined(builder: Builder, parts: list[Value]) -> Value:
+    while len(parts) > 1:
+        picks = list(range(2 * parts[0].type.count))
+        parts = [shuffle(builder, a, b, picks) for a, b in zip(parts[::2], parts[1::2], strict=True)]
+    return parts[0]
+
+
+def _per_quarter(builder: Builder, a: Value, b: Value, picks: tuple[int, ...]) -> Value:
+    """The same shuffle in each run of four lanes, the cheap kind on every CPU. Picks 4 to 7 are from `b`."""
+    return shuffle(builder, a, b, [start + pick % 4 + pick // 4 * WIDTH for start in _QUARTERS for pick in picks])
+
+
+@rule(memory.gather)
+def _gather_numbers(array: Type, index: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, places: Value) -> Value:
+        addresses = [item_address(builder, values, array.item, place) for place in _indices(builder, places)]
+        return vector(builder, [load_from(builder, address, llvm_type(kind.scalar)) for address in addresses])
+
+    return Operation(kind, emit) if (kind := _lanes_of(array)) and index == INT else None
+
+
+@rule(memory.gather)
+def _gather_fours(array: Type, index: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, places: Value) -> Value:
+        addresses = [item_address(builder, values, array.item, place) for place in _indices(builder, places)]
+        items = [load_from(builder, address, Vector(kind.scalar, 4).llvm) for address in addresses]
+        # Four 4x4 transposes at once.
+        a, b, c, d = (_joined(builder, items[row::4]) for row in range(4))
+        parts = []
+        for half in ((0, 4, 1, 5), (2, 6, 3, 7)):
+            ab, cd = _per_quarter(builder, a, b, half), _per_quarter(builder, c, d, half)
+            parts += [_per_quarter(builder, ab, cd, (0, 1, 4, 5)), _per_quarter(builder, ab, cd, (2, 3, 6, 7))]
+        return aggregate(builder, parts)
+
+    return Operation(types.UniTuple(kind, 4), emit) if (kind := _lanes_of(array, (4,))) and index == INT else None
+
+
+@rule(memory.gather_square)
+def _gather_square(array: Type, index: Type, stride: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, places: Value, step: Value) -> Value:
+        firsts, parts = _indices(builder, places), []
+        for row in (firsts, [builder.add(first, step) for first in firsts]):
+            addresses = [item_address(builder, values, array.item, place, 2) for place in row]
+            pairs = [load_from(builder, address, ir.DoubleType()) for address in addresses]
+            a, b = (
+                builder.bitcast(vector(builder, [pairs[start + i] for start in _QUARTERS for i in two]), INT.llvm)
+                for two in ((0, 1), (2, 3))
+            )
+            parts += [_per_quarter(builder, a, b, (0, 2, 4, 6)), _per_quarter(builder, a, b, (1, 3, 5, 7))]
+        return aggregate(builder, parts)
+
+    return Operation(types.UniTuple(INT, 4), emit) if _lanes_of(array) == INT == index else None

@@ -1,0 +1,95 @@
+"""Named fields in plain memory: how Python hands a kernel many things in one argument."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from struct import Struct
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from veduta.simd.layout import CACHE_LINE, Layout, record_dtype, record_fields
+
+_Words = Callable[[Any], Any]
+
+
+class Record:
+    """Subclass it and annotate fields. Kernels read and write them; Python sets them, checked, and keeps them alive.
+
+    Fields start as zero, so an unset array is empty and an unset record or stage is false.
+    """
+
+    def __init__(self, **fields: Any) -> None:
+        self._memory = aligned_empty(record_dtype(type(self)).itemsize, np.uint8)
+        self._memory.fill(0)
+        self._held: dict[str, Any] = {}
+        self.address: int = self._memory.ctypes.data
+        self.set(**fields)
+
+    def set(self, **fields: Any) -> Self:
+        """Write fields."""
+        writers, memory = _writers(type(self)), self._memory.data
+        for name, value in fields.items():
+            pack_into, offset, words = writers[name]
+            pack_into(memory, offset, *words(value))
+        self._held.update(fields)
+        return self
+
+    @classmethod
+    def table(cls, count: int) -> NDArray[Any]:
+        """A structured array of zeroed records. Whoever writes an address into it must keep its target alive."""
+        rows = cls.scratch(count)
+        rows.view(np.uint8).fill(0)
+        return rows
+
+    @classmethod
+    def table_of(cls, records: Sequence[Self]) -> NDArray[Any]:
+        """A structured array of copies. The records themselves must outlive it, as they keep its targets alive."""
+        return np.frombuffer(b"".join([record._memory.data for record in records]), record_dtype(cls))
+
+    @classmethod
+    def scratch(cls, count: int) -> NDArray[Any]:
+        """A structured array for a kernel to fill. Rows that are never touched cost no memory."""
+        return aligned_empty(count, record_dtype(cls))
+
+
+def aligned_empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
+    """`np.empty`, starting on a cache line, so that no load of lanes straddles two."""
+    count = shape if isinstance(shape, int) else math.prod(shape)
+    room = np.empty(count * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, -room.ctypes.data % CACHE_LINE)
+
+
+def words_for(layout: Layout) -> _Words:
+    """A function that checks a Python value against `layout` and gives the numbers that stand for it."""
+
+    def array_words(array: NDArray[Any] | None) -> tuple[int, int]:
+        if array is None:
+            return 0, 0
+        item = layout.target.dtype
+        if array.dtype != item.base or not array.flags.c_contiguous or array.nbytes % item.itemsize:
+            raise TypeError(f"a kernel needs a contiguous array of {item}, not {array.dtype} of shape {array.shape}")
+        return array.ctypes.data, array.nbytes // item.itemsize
+
+    def address_words(value: Any) -> tuple[int]:
+        if value is not None and layout.role == "reference" and type(value) is not layout.target:
+            raise TypeError(f"a kernel needs a {layout.target.__name__}, not a {type(value).__name__}")
+        return (0 if value is None else value.address,)
+
+    if layout.role == "array":
+        return array_words
+    if layout.role in ("reference", "stage"):
+        return address_words
+    if layout.role == "number":
+        return lambda number: (number,)
+    return lambda numbers: numbers.ravel().tolist() if isinstance(numbers, np.ndarray) else numbers
+
+
+@cache
+def _writers(record: type) -> dict[str, tuple[Callable[..., None], int, _Words]]:
+    writers = {}
+    for name, (offset, layout) in record_fields(record).items():
+        packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
+        writers[name] = packer.pack_into, offset, words_for(layout)
+    return writers
