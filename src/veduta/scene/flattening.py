@@ -36,6 +36,8 @@ class FlatScene:
     world_from_light: NDArray[np.float64]
     """(m, 4, 4), for the layout's lights."""
     extent: Extent
+    contents_revision: int
+    """Stays the same, for one layout, while only transforms change."""
 
     @property
     def loose_bounds(self) -> NDArray[np.float64] | None:
@@ -101,6 +103,7 @@ class Flattener:
     def __init__(self) -> None:
         self._changes = Changes()
         self._flat: FlatScene | None = None
+        self._contents_revision = 0
 
     def flatten(self, root: Node) -> FlatScene:
         with _lock:
@@ -122,9 +125,11 @@ class Flattener:
             layout, hulls, changes = old.layout, old.extent.hulls, self._changes
             if changes.contents:
                 changes.contents = False
+                self._contents_revision += 1
                 hulls = Hulls.of(layout.geometries, layout.geometry_index)
             if rows := list(changes.moved):
                 changes.moved.difference_update(rows)
                 self._matrices.move(rows)
         world_from_local = self._matrices.of_instances()
-        return FlatScene(layout, world_from_local, self._matrices.of_lights(), Extent(hulls, world_from_local))
+        extent = Extent(hulls, world_from_local)
+        return FlatScene(layout, world_from_local, self._matrices.of_lights(), extent, self._contents_revision)

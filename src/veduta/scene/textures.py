@@ -43,7 +43,7 @@ class Texture:
             image = bytes(image)
             size = _encoded_size(image, label)
         else:
-            image = _pixels(image)
+            image = as_pixels(image)
             size = image.shape[1::-1]
         vars(self).update(
             image=image,
@@ -96,7 +96,8 @@ def _check_size(width: int, height: int, label: str) -> None:
         raise SceneError(f"{label} must have sides of 1 to {MAX_SIDE:,} pixels, not {width}x{height}")
 
 
-def _pixels(image: Any) -> NDArray[Any]:
+def as_pixels(image: Any) -> NDArray[Any]:
+    """An array or a Pillow image in the form of `Texture.image`."""
     # As arrays, palettes, colour keys and other colour spaces would not be RGB.
     if hasattr(image, "getpalette") and not image.mode.startswith(("I", "F")):
         if image.has_transparency_data:

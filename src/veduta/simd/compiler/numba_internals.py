@@ -18,7 +18,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.cpython import builtins, numbers, tupleobj  # noqa: F401  (they register casts and tuples)
 
 from veduta.simd.compiler import access, arithmetic, calls, loops, transfers  # noqa: F401  (they register rules)
-from veduta.simd.compiler.values import RULES, STAGE, Builder, Callee, Operation, Type, Value
+from veduta.simd.compiler.values import RULES, STAGE, Builder, Callee, Operation, Type, Value, convert, scalar_of
 from veduta.simd.kernels import Inline, Kernel
 from veduta.simd.records import Record
 
@@ -127,6 +127,11 @@ class _Target(cpu.CPUContext):  # type: ignore[misc]
     def call_conv(self) -> Any:
         return callconv.MinimalCallConv(self)
 
+    def cast(self, builder: Builder, value: Value, have: Type, want: Type) -> Value:
+        if scalar_of(have) and scalar_of(want):
+            return convert(builder, value, have, types.unliteral(want))
+        return super().cast(builder, value, have, want)
+
     def get_constant_generic(self, builder: Builder, kind: Type, value: Any) -> Value:
         return kind.llvm(None) if isinstance(kind, Callee) else super().get_constant_generic(builder, kind, value)
 
@@ -157,9 +162,7 @@ class _Lowering(lowering.Lower):  # type: ignore[misc]
         if expression.op == "call":
             operands = [expression.func] * (self.typeof(expression.func.name) == STAGE) + list(expression.args)
         else:
-            operands = [
-                getattr(expression, name) for name in ("lhs", "rhs", "value", "index") if name in expression._kws
-            ]
+            operands = [expression._kws[name] for name in ("lhs", "rhs", "value", "index") if name in expression._kws]
         value = self._emit(expression, operands)
         if signature.return_type == types.none:
             return self.context.get_dummy_value()

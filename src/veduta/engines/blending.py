@@ -1,0 +1,94 @@
+"""Composites a tile's see-through surfaces, front to back in every sample, whatever order they were drawn in."""
+
+from veduta.engines.fragments import DARK, add_light, has_plane, next_fragment, samples_to_shade
+from veduta.engines.shots import Shaded, Shot, Workspace, aim, aim_at_centers, start_footprints
+from veduta.raster.drawing import draw_tile, may_draw
+from veduta.raster.tiles import LAYERS, Tile, choose, in_front, nothing_seen, read, write
+from veduta.shading.hits import Hits, next_run
+from veduta.shading.surfaces import Surface, find_surface
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import Float, bits, mask_of, minimum, where
+from veduta.simd.memory import local
+
+SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other data
+
+
+@kernel
+def blend_layers(shot: Shot, work: Workspace) -> None:
+    """Add the layers' light to `sums`, set `through`, and let solid layers into the data plane of `tile.nearest`."""
+    tile, hits = work.tile, local(Hits)
+    work.has_layers = may_draw(shot.batch, tile, True) != 0
+    if not work.has_layers:
+        return
+    start_footprints(shot.lens, hits)
+    for slot in range(len(tile.nearest)):
+        work.through[slot] = Float(1.0)
+
+    tile.is_peeling = False
+    while True:
+        for slot in range(len(tile.nearest)):
+            tile.layer_counts[slot] = 0
+        draw_tile(shot.batch, tile, True)
+        has_more = False
+        for index in range(tile.block_count):
+            block = tile.blocks[index]
+            _blend_block(shot, work, hits, block)
+            if shot.data_plane >= 0:
+                _find_solid(shot, tile, hits, block)
+            has_more |= _mark_peeled(shot, work, block)
+        if not has_more:
+            return
+        tile.is_peeling = True
+
+
+@inline
+def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
+    tile, shaded = work.tile, local(Shaded)
+    first_slot = block * len(tile.pattern)
+    for depth in range(LAYERS):
+        planes = 0
+        for plane in range(shot.samples):
+            planes |= (tile.layer_counts[first_slot + plane] > depth) << plane
+        first = depth * len(tile.nearest) + first_slot
+        left = samples_to_shade(shot, work, block, tile.layers, first, planes)
+        if not bits(left != 0):
+            return
+        while bits(left != 0):
+            lanes = bits(left != 0)
+            fragment = next_fragment(shot, work, block, tile.layers, first, left)
+            left ^= fragment.samples
+            aim(shot.lens, hits, fragment.x, fragment.y, fragment.instance, fragment.face)
+            shot.shade(shot, hits, lanes, shaded)
+            add_light(shot, shaded, fragment.weight, work.sums[block])
+            for plane in range(shot.samples):
+                work.through[first_slot + plane] *= where(has_plane(fragment.samples, plane), 1.0 - shaded.alpha, 1.0)
+
+
+@inline
+def _find_solid(shot: Shot, tile: Tile, hits: Hits, block: int) -> None:
+    slot, surface = block * len(tile.pattern) + shot.data_plane, local(Surface)
+    nearest = tile.nearest[slot]
+    for depth in range(minimum(tile.layer_counts[slot], LAYERS)):
+        layer = read(tile.layers[depth * len(tile.nearest) + slot])
+        aim_at_centers(shot.lens, hits, tile, block, layer)
+        lanes = bits(in_front(layer, read(nearest)))
+        while lanes:
+            number, run = next_run(hits, lanes)
+            find_surface(shot.world, shot.world.instances[number], hits, run, surface)
+            write(nearest, choose(mask_of(run) & (surface.alpha >= SOLID_ALPHA), layer, read(nearest)))
+            lanes &= ~run
+
+
+@inline
+def _mark_peeled(shot: Shot, work: Workspace, block: int) -> bool:
+    """Note where the next pass should begin in each sample, and return whether any needs one."""
+    tile, has_more = work.tile, False
+    for plane in range(len(tile.pattern)):
+        slot, last = block * len(tile.pattern) + plane, nothing_seen()
+        if tile.layer_counts[slot] > LAYERS:
+            deepest = read(tile.layers[(LAYERS - 1) * len(tile.nearest) + slot])
+            is_open = in_front(deepest, read(tile.nearest[slot])) & (work.through[slot] > DARK)
+            last = choose(is_open, deepest, last)
+            has_more |= bits(is_open) != 0
+        write(tile.peeled[slot], last)
+    return has_more

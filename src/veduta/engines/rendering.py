@@ -1,0 +1,82 @@
+"""`render`: checks its arguments, fills in the defaults, and hands over to an engine."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from veduta.arguments import as_choice, as_non_negative, as_size, refusal
+from veduta.engines.diagnosis import why_empty
+from veduta.engines.film import Look
+from veduta.engines.frame import Frame
+from veduta.engines.outputs import OUTPUTS, as_outputs
+from veduta.engines.patterns import POSITIONS
+from veduta.engines.shooting import LIGHT_OUTPUTS, Settings, shoot
+from veduta.errors import warn
+from veduta.packing.world import pack_scene
+from veduta.scene.cameras import DEFAULT_SIZE, Camera
+from veduta.scene.graph import as_scene
+from veduta.simd.pool import thread_count
+
+ENGINES = ("raster",)
+_TONE_MAPS = ("auto", "neutral", "none")
+_DEFAULT_SAMPLES = 4
+
+
+def render(
+    scene: Any,
+    camera: Camera | None = None,
+    *,
+    size: tuple[int, int] | None = None,
+    engine: str = "raster",
+    samples: int | None = None,
+    outputs: str | Iterable[str] = ("color",),
+    threads: int | None = None,
+    exposure: float = 1.0,
+    tone_map: str = "auto",
+) -> Frame:
+    """Draw a scene, or anything that `Scene.add` takes.
+
+    Without a `camera`, the whole scene is framed. `size` is (width, height): by default the camera's own, or 800x600.
+    `samples` is 1, 4 (the default) or 16 for each pixel, and smooths only `color` and `radiance`.
+    Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "none" clips them,
+    and "auto" is "neutral" if any material is `PBR`.
+    """
+    scene, outputs, threads = as_scene(scene), as_outputs(outputs), thread_count(threads)
+    as_choice(engine, "engine", ENGINES)
+    as_choice(tone_map, "tone_map", _TONE_MAPS)
+    exposure, samples = as_non_negative(exposure, "exposure"), _as_samples(samples)
+    if camera is None:
+        camera = Camera.framing(scene)
+    elif not isinstance(camera, Camera):
+        raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
+    size = (camera.size or DEFAULT_SIZE) if size is None else as_size(size)
+    camera, flat = camera.resolve(scene, size), scene.flatten()
+
+    packed = pack_scene(scene, flat, "albedo" in outputs or not LIGHT_OUTPUTS.isdisjoint(outputs), threads)
+    tone_mapped = tone_map == "neutral" or (tone_map == "auto" and packed.contents.has_pbr)
+    look = Look(scene.background, scene.linear_light, exposure, tone_mapped)
+    arrays, shows_something = shoot(packed, camera, Settings(size, outputs, samples, threads, look))
+    if not shows_something:
+        warn(f"the frame shows nothing: {why_empty(flat, camera, size)}")
+    return Frame(arrays, camera, flat.layout.nodes_by_id)
+
+
+def _as_samples(samples: Any) -> int:
+    if samples is None:
+        return _DEFAULT_SAMPLES
+    if isinstance(samples, bool) or not hasattr(samples, "__index__") or samples not in list(POSITIONS):
+        raise refusal("samples", "1, 4 or 16", samples)
+    return int(samples)
+
+
+def warm_up() -> None:
+    """Compile every kernel now, by drawing a small scene that needs them all."""
+    from veduta.scene.geometry import Mesh
+    from veduta.scene.graph import Scene
+    from veduta.scene.materials import Phong
+    from veduta.scene.shapes import axes, cylinder
+
+    scene, can = Scene(), cylinder()
+    scene.add(Mesh(can.vertices, can.faces), material=Phong(texture=[[0.5]], opacity=0.5))
+    scene.add(axes())
+    for engine in ENGINES:
+        render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS)

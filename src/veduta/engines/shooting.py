@@ -1,0 +1,85 @@
+"""Assembles the records and stages of one frame, and runs them on the threads."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.engines.blending import blend_layers
+from veduta.engines.data import SURFACE_OUTPUTS, write_surfaces
+from veduta.engines.direct import shade_directly
+from veduta.engines.film import Look, load_film
+from veduta.engines.opaque import shade_opaque
+from veduta.engines.patterns import sample_pattern
+from veduta.engines.shots import Shot, Workspace, new_workspace
+from veduta.engines.tiling import render_tiles
+from veduta.packing.lenses import PackedLens
+from veduta.packing.world import PackedScene
+from veduta.raster.clusters import cluster_table
+from veduta.raster.drawing import prepare_batch
+from veduta.raster.tiles import MAX_TILE
+from veduta.scene.cameras import Camera
+from veduta.simd.pool import new_counter, side_by_side
+
+LIGHT_OUTPUTS = frozenset({"color", "radiance"})
+_WORK_FOR_A_THREAD = 20_000  # samples and faces; waking a thread for less costs more than it saves
+
+_spare_workspaces: dict[tuple[int, int, bool], list[Workspace]] = {}
+
+
+class Settings(NamedTuple):
+    """The checked arguments of `render`."""
+
+    size: tuple[int, int]
+    outputs: tuple[str, ...]
+    samples: int
+    threads: int
+    look: Look
+    tile_side: int = MAX_TILE
+
+
+def shoot(scene: PackedScene, camera: Camera, settings: Settings) -> tuple[dict[str, NDArray[Any]], bool]:
+    """The outputs' arrays, and whether they show anything."""
+    contents, outputs = scene.contents, set(settings.outputs)
+    lens = PackedLens(camera, settings.size, scene.scale)
+    world, table = scene.world(lens.pivot, scene.lighting.lamps_for(lens.view)), cluster_table(contents)
+    film, arrays = load_film(settings.outputs, settings.size, settings.look)
+
+    # With one sample, colour and data share a plane, unless see-through surfaces make them see different things.
+    samples, wants_data = settings.samples if outputs & LIGHT_OUTPUTS else 0, not outputs <= LIGHT_OUTPUTS
+    pattern = sample_pattern(samples, wants_data and (samples != 1 or contents.has_see_through))
+    shot = Shot(
+        world=world,
+        lens=lens.record,
+        film=film,
+        batch=prepare_batch(scene, table, world, lens.record),
+        tile_side=settings.tile_side,
+        next_tile=new_counter(),
+        samples=samples,
+        data_plane=len(pattern) - 1 if wants_data else -1,
+    )
+    if samples:
+        shot.set(shade=shade_directly, shade_opaque=shade_opaque)
+    if contents.has_see_through:
+        shot.set(blend_layers=blend_layers)
+    if outputs & SURFACE_OUTPUTS:
+        normal_axes = np.linalg.inv(lens.view[:3, :3])  # its rows are the columns of its transpose
+        shot.set(
+            write_surfaces=write_surfaces, view_axes=np.pad(normal_axes / abs(normal_axes).max(), ((0, 0), (0, 1)))
+        )
+
+    width, height = settings.size
+    threads = min(settings.threads, 1 + (width * height * len(pattern) + table.face_count) // _WORK_FOR_A_THREAD)
+    spare = _spare_workspaces.setdefault((samples, len(pattern), contents.has_see_through), [])
+    shown = []
+
+    def work(_: int) -> None:
+        try:
+            workspace = spare.pop()
+        except IndexError:
+            workspace = new_workspace(pattern, contents.has_see_through)
+        shown.append(render_tiles.run(shot, workspace))
+        spare.append(workspace)
+
+    side_by_side(work, threads)
+    return arrays, any(shown)

@@ -1,0 +1,86 @@
+"""What the kernels of one frame share, and what each thread has to itself."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.engines.film import Film, Sums
+from veduta.packing.lenses import Lens, pixel_rays
+from veduta.packing.world import World
+from veduta.raster.culling import Batch
+from veduta.raster.tiles import BLOCKS, LAYERS, Samples, Seen, Tile, pixel_centers
+from veduta.shading.hits import Hits
+from veduta.simd.kernels import inline
+from veduta.simd.lanes import WIDTH, Float, Float4, Int, Vec3
+from veduta.simd.memory import Array
+from veduta.simd.records import Record, aligned_empty
+
+
+class Shaded(Record):
+    """The light that comes back along sixteen rays."""
+
+    light: Vec3
+    alpha: Float
+    unlit: Int  # 1 where it must reach the picture unchanged
+
+
+class Shot(Record):
+    world: World
+    lens: Lens
+    film: Film
+    batch: Batch
+    view_axes: Annotated[Array[Float4], 3]  # the columns of the matrix that takes a normal to the camera's space
+
+    tile_side: int
+    next_tile: Array[int]
+    samples: int  # the planes that make colour; they come first
+    data_plane: int  # the plane that the other outputs read, or -1
+
+    # Stages. Each is left unset, and so never compiled, unless the frame needs it.
+    shade: Callable[["Shot", Hits, int, Shaded], int]
+    shade_opaque: Callable[..., int]
+    blend_layers: Callable[..., int]
+    write_surfaces: Callable[..., int]
+
+
+class Workspace(Record):
+    """One thread's memory, which is kept from frame to frame."""
+
+    tile: Tile
+    sums: Array[Sums]  # by block, and then one that stays empty
+    through: Array[Float]  # by slot: how much of the light behind the layers so far gets through them
+    has_layers: bool  # if not, `through` is not set, and all light gets through
+
+
+def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
+    """Room for a tile whose planes are at these places in a pixel."""
+    slots, box = BLOCKS * len(pattern), [*pattern[:, :2].min(axis=0), *pattern[:, :2].max(axis=0)]
+    tile = Tile(pattern=pattern, pattern_box=box, nearest=Samples.scratch(slots))
+    workspace = Workspace(tile=tile, sums=Sums.scratch(BLOCKS + 1))
+    if with_layers:
+        tile.set(layers=Samples.scratch(LAYERS * slots), peeled=Samples.scratch(slots))
+        tile.set(layer_counts=aligned_empty(slots, np.int32))
+        workspace.set(through=aligned_empty((slots, WIDTH), np.float32))
+    return workspace
+
+
+@inline
+def start_footprints(lens: Lens, hits: Hits) -> None:
+    """Set the part of `hits` that all camera rays share."""
+    hits.across, hits.down = lens.across, lens.down
+    hits.width, hits.growth = Float(not lens.perspective), Float(lens.perspective)
+
+
+@inline
+def aim(lens: Lens, hits: Hits, x: Float, y: Float, instance: Int, face: Int) -> None:
+    """Set the rest, for faces that are seen at these points of the picture."""
+    hits.origin, hits.direction = pixel_rays(lens, x, y)
+    hits.instance, hits.face = instance, face
+
+
+@inline
+def aim_at_centers(lens: Lens, hits: Hits, tile: Tile, block: int, seen: Seen) -> None:
+    x, y = pixel_centers(tile, block)
+    aim(lens, hits, x, y, seen.instance, seen.face)

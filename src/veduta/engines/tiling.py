@@ -1,0 +1,65 @@
+"""A frame's outer loop. Threads take tiles in turn, and each is finished while it is still in the cache."""
+
+from veduta.engines.data import write_plain_data
+from veduta.engines.film import develop
+from veduta.engines.fragments import clear_sums
+from veduta.engines.shots import Shot, Workspace
+from veduta.raster.drawing import draw_tile, may_draw
+from veduta.raster.tiles import BLOCKS, nothing_seen, place_tile, read, write
+from veduta.shading.hits import NOTHING
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import bits, minimum
+from veduta.simd.memory import take_next
+
+
+@kernel
+def render_tiles(shot: Shot, work: Workspace) -> int:
+    """Render tiles until none is left, and return whether any of them showed something."""
+    tile, lens, side = work.tile, shot.lens, shot.tile_side
+    columns, shows_something = (lens.width + side - 1) // side, False
+    while True:
+        number = take_next(shot.next_tile)
+        left, top = number % columns * side, number // columns * side
+        if top >= lens.height:
+            return shows_something
+        place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
+        is_drawn = (may_draw(shot.batch, tile, False) | may_draw(shot.batch, tile, True)) != 0
+        if is_drawn:
+            _render_tile(shot, work)
+        shows_something |= _write_tile(shot, work, is_drawn)
+
+
+@inline
+def _render_tile(shot: Shot, work: Workspace) -> None:
+    tile, planes = work.tile, len(work.tile.pattern)
+    work.has_layers = False
+    for index in range(tile.block_count):
+        block = tile.blocks[index]
+        clear_sums(work.sums[block])
+        for plane in range(planes):
+            write(tile.nearest[block * planes + plane], nothing_seen())
+
+    draw_tile(shot.batch, tile, False)
+    if shot.blend_layers:
+        shot.blend_layers(shot, work)
+    if shot.shade_opaque:
+        shot.shade_opaque(shot, work)
+    if shot.write_surfaces:
+        shot.write_surfaces(shot, tile)
+
+
+@inline
+def _write_tile(shot: Shot, work: Workspace, is_drawn: bool) -> bool:
+    tile, shown = work.tile, 0
+    clear_sums(work.sums[BLOCKS])
+    for index in range(tile.block_count):
+        block = tile.blocks[index]
+        if shot.samples:
+            sums = work.sums[block if is_drawn else BLOCKS]
+            develop(shot.film, tile, block, sums)
+            shown |= bits(sums.alpha > 0.0)
+        if shot.data_plane >= 0:
+            seen = read(tile.nearest[block * len(tile.pattern) + shot.data_plane]) if is_drawn else nothing_seen()
+            write_plain_data(shot, tile, block, seen)
+            shown |= bits(seen.instance != NOTHING)
+    return shown != 0

@@ -1,0 +1,103 @@
+"""A camera for kernels.
+
+A lens takes a point to (X, Y, D), where D is its depth. Its pixel is (X / D, Y / D) under perspective and (X, Y)
+without, counted from the picture's top-left corner. Depth is never squeezed between near and far, so neither costs
+any precision.
+"""
+
+from math import hypot, inf
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.scene.cameras import Camera
+from veduta.simd.kernels import inline
+from veduta.simd.lanes import Double4, Float, Number, Vec3
+from veduta.simd.memory import Array, Uniform3
+from veduta.simd.records import Record
+
+_DEEPEST = 1e30
+
+
+class Lens(Record):
+    rows: Annotated[Array[Double4], 3]  # X, Y and D from a point of the world
+    depth_planes: Annotated[Array[Double4], 2]  # near and far, as functions of (X, Y, D, 1) that are positive between
+    # Depths between these are surely between the planes, which may slant.
+    safe_near: float
+    safe_far: float
+    perspective: bool
+    mirrored: bool
+    width: int
+    height: int
+    # The reverse: at depth 1, pixel (x, y) is at x * across + y * down + ahead from the world's pivot.
+    across: Uniform3
+    down: Uniform3
+    ahead: Uniform3
+    pixel_size: float  # the length of `across`
+
+
+class PackedLens:
+    """A `Lens` for a resolved camera, a picture's size and a world's working scale."""
+
+    def __init__(self, camera: Camera, size: tuple[int, int], scale: float) -> None:
+        self.view, projection = camera.matrices(size)
+        width, height = size
+        x_row, y_row, z_row, w_row = projection
+        w_length = hypot(*w_row[:3].tolist())
+        perspective = w_length > 0
+        rows = np.array([(w_row + x_row) * (width / 2), (w_row - y_row) * (height / 2), w_row])
+        rows /= w_length if perspective else w_row[3]
+        if not perspective:
+            rows[:2] /= scale  # pixels stay pixels, whatever the scale
+            rows[2] = 0, 0, -1, 0
+
+        near, far = (min(max(depth * scale, -_DEEPEST), _DEEPEST) for depth in _depth_range(camera))
+        planes = np.array([(0, 0, 1, -near), (0, 0, -1, far)])
+        if any(z_row[:2].tolist()) or (perspective and any(w_row[[0, 1, 3]].tolist())):
+            planes = np.array([w_row + z_row, w_row - z_row]) @ np.linalg.inv([*rows * scale, (0, 0, 0, 1)])
+            near, far = inf, -inf
+
+        rows = rows @ self.view
+        rows[:, 3] *= scale
+        reverse = np.linalg.inv(rows[:, :3])
+        self.pivot: NDArray[np.float64] = -reverse @ rows[:, 3]
+        across, down, ahead = reverse.T.tolist()
+        self.record = Lens(
+            rows=rows,
+            depth_planes=planes,
+            safe_near=near,
+            safe_far=far,
+            perspective=perspective,
+            mirrored=_determinant(across, down, ahead) < 0,
+            width=width,
+            height=height,
+            across=across,
+            down=down,
+            ahead=ahead,
+            pixel_size=hypot(*across),
+        )
+
+
+def _depth_range(camera: Camera) -> tuple[float, float]:
+    assert camera.near is not None and camera.far is not None, "the camera must be resolved"
+    return camera.near, camera.far
+
+
+def _determinant(a: list[float], b: list[float], c: list[float]) -> float:
+    return sum(a[i] * (b[i - 2] * c[i - 1] - b[i - 1] * c[i - 2]) for i in range(3))
+
+
+@inline
+def pixel_rays(lens: Lens, x: Float, y: Float) -> tuple[Vec3, Vec3]:
+    """The origins and directions of the rays through points of the picture. Distance along them is depth."""
+    spread = lens.across * x + lens.down * y
+    if lens.perspective:
+        return Vec3(0.0), spread + lens.ahead
+    return spread, lens.ahead
+
+
+@inline
+def key_of_depth(lens: Lens, depth: Number) -> Number:
+    """A key is larger for nearer points, and varies linearly across a triangle in the picture. This undoes itself."""
+    return 1.0 / depth if lens.perspective else -depth  # type: ignore[return-value]

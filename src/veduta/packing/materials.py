@@ -1,0 +1,114 @@
+"""Every kind of material as one record."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from veduta.color import Color
+from veduta.packing.caching import Derived
+from veduta.packing.colors import amounts
+from veduta.packing.texels import Atlas
+from veduta.packing.textures import pack_texture
+from veduta.scene.materials import Lit, Material, Phong
+from veduta.scene.textures import Texture
+from veduta.simd.memory import Uniform3
+from veduta.simd.records import Record
+
+
+class Finish(Record):
+    """A material for kernels. What a material lacks stays zero."""
+
+    color: Uniform3
+    color_map: Atlas
+    textured: bool
+    flat: bool
+
+    alpha: float
+    alpha_map: Atlas
+    opacity_map: Atlas
+    cutout: bool
+    cutoff: float
+
+    lit: bool
+    emissive: Uniform3
+    emissive_map: Atlas
+    has_own_ambient: bool
+    ambient: Uniform3
+    glossy: bool
+    specular: Uniform3
+    shininess: float
+    blinn: bool
+
+    cull_front: bool
+    cull_back: bool
+    clockwise: bool
+
+    ink_width: float  # of edges drawn over the surface, in pixels
+    ink: Uniform3
+
+
+class PackedMaterial(NamedTuple):
+    record: Finish
+    has_alpha: bool  # of its own
+    heeds_alpha: bool  # its own or its geometry's
+    wire_width: float  # if it shows edges alone
+
+
+_materials = Derived[PackedMaterial]()
+
+
+def pack_material(material: Material, linear_light: bool, with_color: bool) -> PackedMaterial:
+    """The packed form of a material as it is now. Without `with_color`, it has only the textures that make holes."""
+    version = material.revision, linear_light, with_color
+    return _materials.get(material, version, lambda: _pack(material, linear_light, with_color))
+
+
+def textures_used(material: Material, linear_light: bool, with_color: bool) -> Iterator[tuple[str, Texture, bool]]:
+    """Each texture that packing will decode: its role, itself, and whether it is taken as sRGB."""
+    heeds_alpha = material.alpha_mode != "opaque"
+    if material.texture and (with_color or heeds_alpha):
+        yield "color", material.texture, linear_light
+    if material.opacity_texture and heeds_alpha:
+        yield "opacity", material.opacity_texture, False
+    if isinstance(material, Lit) and material.emissive_texture and with_color:
+        yield "emissive", material.emissive_texture, linear_light
+
+
+def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMaterial:
+    cutout, alpha = material.alpha_mode == "cutout", material.color.a * material.opacity
+    fields: dict[str, Any] = {
+        "color": amounts(material.color, linear_light),
+        "flat": material.shading == "flat",
+        "alpha": alpha,
+        "cutout": cutout,
+        "cutoff": min(material.alpha_cutoff, 2.0) * cutout,
+        "cull_front": material.cull in ("front", "both"),
+        "cull_back": material.cull in ("back", "both"),
+        "clockwise": material.front == "cw",
+    }
+    for role, texture, decode_srgb in textures_used(material, linear_light, with_color):
+        packed = pack_texture(texture, decode_srgb)
+        fields["textured"] = True
+        fields[f"{role}_map"] = (packed.alpha or packed.color) if role == "opacity" else packed.color
+        if role == "color":
+            fields["alpha_map"] = packed.alpha
+    if isinstance(material.wireframe, Color):
+        fields.update(ink=amounts(material.wireframe, linear_light), ink_width=min(material.wireframe_width, 1e6))
+    if isinstance(material, Lit):
+        fields.update(lit=True, emissive=amounts(material.emissive, linear_light))
+    if isinstance(material, Phong):
+        fields.update(_phong_fields(material, linear_light))
+
+    has_alpha = alpha < 1 or fields["cutoff"] > 1 or any(map(fields.get, ("alpha_map", "opacity_map")))
+    wire_width = material.wireframe_width if material.wireframe is True else 0.0
+    return PackedMaterial(Finish(**fields), has_alpha, material.alpha_mode != "opaque", wire_width)
+
+
+def _phong_fields(material: Phong, linear_light: bool) -> dict[str, Any]:
+    return {
+        "has_own_ambient": material.ambient is not None,
+        "ambient": amounts(material.ambient or material.color, linear_light),
+        "glossy": any(material.specular[:3]),
+        "specular": amounts(material.specular, linear_light),
+        "shininess": min(material.shininess, 1e30),
+        "blinn": material.highlight == "blinn",
+    }

@@ -1,0 +1,125 @@
+"""Meshes, lines and points as one kind of record."""
+
+from copy import copy
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.errors import warn
+from veduta.packing.caching import Derived
+from veduta.packing.colors import amounts_with_alpha
+from veduta.packing.normals import smooth_normals
+from veduta.packing.units import working_scale
+from veduta.scene.geometry import Geometry, Lines, Mesh, Points
+from veduta.simd.lanes import Float4, Int4
+from veduta.simd.memory import Array
+from veduta.simd.records import Record
+
+TRIANGLES, SEGMENTS, DOTS = range(3)
+_FAR_FROM_ORIGIN = 16  # times its own size; nearer than that, a shape keeps its coordinates bit for bit
+
+
+class Shape(Record):
+    """A geometry for kernels. Every face has three corners: a segment repeats its end, and a point itself."""
+
+    kind: int
+    faces: Array[Int4]  # three vertices and a spare
+    positions: Array[Float4]  # x, y, z, and the texture's u
+    normals: Array[Float4]  # x, y, z, and the texture's v; empty, or zero, where the face's own normal is to be used
+    colors: Array[Float4]  # RGBA for each vertex, or empty
+    face_colors: Array[Float4]
+
+
+class PackedShape:
+    """A `Shape`, with what Python needs to know of it."""
+
+    def __init__(self, geometry: Geometry, linear_light: bool) -> None:
+        self.kind, self.mark_width, self.faces = _primitives(geometry)
+        self._place(geometry)
+        self.drawn = self._drop_broken_faces(geometry)  # the rows of the faces that can be drawn
+
+        colors, face_colors = geometry.colors, getattr(geometry, "face_colors", None)
+        self.has_alpha = any(rows is not None and rows[:, 3].min(initial=1) < 1 for rows in (colors, face_colors))
+        normals = None
+        if isinstance(geometry, Mesh):
+            normals, sources = self._find_normals(geometry)
+            colors = None if colors is None else colors[sources]
+        self.record = Shape(
+            kind=self.kind,
+            faces=self.faces,
+            positions=self.positions,
+            normals=normals,
+            colors=amounts_with_alpha(colors, linear_light),
+            face_colors=amounts_with_alpha(face_colors, linear_light),
+        )
+
+    def _place(self, geometry: Geometry) -> None:
+        """Store the vertices at the working size and, if float32 would blur them, nearer the origin."""
+        low, high = np.zeros((2, 3)) if geometry.bounds is None else geometry.bounds
+        middle, size = low / 2 + high / 2, float((high / 2 - low / 2).max())
+        is_far = abs(middle).max() / _FAR_FROM_ORIGIN > size
+        origin, scale = middle * is_far, working_scale(size)
+        self.bounds = (np.array([low, high]) - origin) * scale
+        self.local_from_packed = np.diag([1 / scale] * 3 + [1.0])
+        self.local_from_packed[:3, 3] = origin
+        self.positions = np.zeros((len(geometry.vertices), 4), np.float32)
+        for axis in range(3):  # NumPy is slow along short rows
+            column = geometry.vertices[:, axis]
+            self.positions[:, axis] = (column - origin[axis]) * scale + 0.0  # adding 0 turns -0 into 0
+
+    def _drop_broken_faces(self, geometry: Geometry) -> NDArray[np.int32]:
+        rows = np.arange(len(self.faces), dtype=np.int32)
+        if geometry.finite_vertices is geometry.vertices:
+            return rows
+        broken_vertices = ~np.isfinite(self.positions).all(axis=1)
+        broken = broken_vertices[self.faces[:, :3]].any(axis=1)
+        self.positions[broken_vertices], self.faces[broken] = 0, 0
+        if broken.any():
+            what = ("triangles", "segments", "points")[self.kind]
+            warn(f"{broken.sum():,} {what} of {geometry!r} have NaN or infinite vertices, and are skipped")
+        return rows[~broken]
+
+    def _find_normals(self, mesh: Mesh) -> tuple[NDArray[np.float32] | None, NDArray[np.int32] | slice]:
+        """The rows of `Shape.normals`, and the mesh's vertex behind each row: creases add rows."""
+        sources: NDArray[np.int32] | slice = slice(None)
+        if mesh.normals is None and mesh.crease_angle > 0 and len(self.faces):
+            normals, copied = smooth_normals(self.positions, self.faces, mesh.crease_angle)
+            if len(copied):
+                sources = np.concatenate([np.arange(len(self.positions), dtype=np.int32), copied])
+                self.positions = self.positions.take(sources, axis=0)
+        elif mesh.normals is None and mesh.uv is None:
+            return None, sources
+        else:
+            normals = np.zeros_like(self.positions)
+            if mesh.normals is not None:
+                normals[:, :3] = mesh.normals
+        if mesh.uv is not None:
+            self.positions[:, 3], normals[:, 3] = mesh.uv[sources].T
+        return normals, sources
+
+
+def _primitives(geometry: Geometry) -> tuple[int, float, NDArray[np.int32]]:
+    """The kind, the width in pixels of a line or a point, and the rows of `Shape.faces`."""
+    if isinstance(geometry, Mesh):
+        kind, width, columns = TRIANGLES, 0.0, list(geometry.faces.T)
+    elif isinstance(geometry, Lines):
+        starts, ends = geometry.segments.T
+        kind, width, columns = SEGMENTS, geometry.width, [starts, ends, ends]
+    else:
+        assert isinstance(geometry, Points)
+        kind, width, columns = DOTS, geometry.size, [np.arange(len(geometry.vertices))] * 3
+    faces = np.zeros((len(columns[0]), 4), np.int32)
+    for corner, column in enumerate(columns):
+        faces[:, corner] = column
+    return kind, width, faces
+
+
+_shapes = Derived[PackedShape]()
+
+
+def pack_shape(geometry: Geometry, linear_light: bool) -> PackedShape:
+    """The packed form of a geometry as it is now."""
+    has_colors = geometry.colors is not None or getattr(geometry, "face_colors", None) is not None
+    version = geometry.revision, linear_light and has_colors
+    # Working on a copy means that an edit from another thread cannot pair old indices with new vertices.
+    return _shapes.get(geometry, version, lambda: PackedShape(copy(geometry), linear_light))

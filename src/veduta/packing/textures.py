@@ -1,0 +1,152 @@
+"""Decodes images and builds their atlases."""
+
+from functools import cache
+from io import BytesIO
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.color import to_linear
+from veduta.errors import SceneError
+from veduta.packing.caching import Derived
+from veduta.packing.texels import (
+    BLUE_SHIFT,
+    BLUE_TOP,
+    GREEN_SHIFT,
+    GREEN_TOP,
+    LEVEL_GAP,
+    RED_TOP,
+    REPEAT,
+    Atlas,
+    bilinear,
+    encode_texel,
+    find_level,
+)
+from veduta.scene.textures import WRAPS, Texture, as_pixels
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import WIDTH, Float, Int, Int4, lane_index, maximum, minimum
+from veduta.simd.memory import Array, Byte, lane, store
+from veduta.simd.records import Record
+
+
+class PackedTexture(NamedTuple):
+    color: Atlas
+    alpha: Atlas | None  # as a grey image; None if the texture is opaque all over
+
+
+class _Source(Record):
+    pixels: Array[Byte]
+    pixel_size: int
+    channel_starts: Int4  # of red, green and blue, in bytes
+    wide: bool  # two bytes to a channel, low one first
+    codes: Array[Int4]  # for each value, its bits as red, as green and as blue
+
+
+_textures = {linear: Derived[PackedTexture]() for linear in (False, True)}
+
+
+def pack_texture(texture: Texture, decode_srgb: bool) -> PackedTexture:
+    """The atlases of a texture, whose colours are taken either as sRGB or as they are stored."""
+    return _textures[decode_srgb].get(texture, None, lambda: _pack(texture, decode_srgb))
+
+
+def _pack(texture: Texture, decode_srgb: bool) -> PackedTexture:
+    pixels = _decode(texture)
+    if pixels.dtype.kind == "f":
+        pixels = np.rint(pixels * 65535).astype(np.uint16)
+    channels = pixels.shape[2]
+    color = _build_atlas(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), decode_srgb)
+    if channels % 2 or pixels[..., -1].min() == np.iinfo(pixels.dtype).max:
+        return PackedTexture(color, None)
+    return PackedTexture(color, _build_atlas(texture, pixels, (channels - 1,) * 3, False))
+
+
+def _decode(texture: Texture) -> NDArray[Any]:
+    if isinstance(texture.image, np.ndarray):
+        return texture.image
+    from PIL import Image
+
+    try:
+        with Image.open(BytesIO(texture.image)) as image:
+            image.load()
+            return as_pixels(image)
+    except (OSError, ValueError, SyntaxError) as error:
+        raise SceneError(f"the image of {texture!r} is damaged: {error}") from None
+
+
+def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> Atlas:
+    height, width = pixels.shape[:2]
+    last_level = max(width, height).bit_length() - 1 if texture.filter == "trilinear" else 0
+    stride = width + LEVEL_GAP * (last_level + 1) + WIDTH  # rows are written a whole set of lanes at a time
+    rows = height + 2 + (max(height // 2, 1) + 2) * (last_level > 0)
+    atlas = Atlas(
+        texels=np.empty(rows * stride, np.int32),
+        stride=stride,
+        width=width,
+        height=height,
+        last_level=last_level,
+        wrap_u=WRAPS.index(texture.wrap[0]),
+        wrap_v=WRAPS.index(texture.wrap[1]),
+        nearest=texture.filter == "nearest",
+    )
+    source = _Source(
+        pixels=pixels.view(np.uint8),
+        pixel_size=pixels.shape[2] * pixels.itemsize,
+        channel_starts=[channel * pixels.itemsize for channel in (*channels, 0)],
+        wide=pixels.itemsize == 2,
+        codes=_codes(1 << 8 * pixels.itemsize, decode_srgb),
+    )
+    _build_mipmaps.run(source, atlas)
+    return atlas
+
+
+@cache
+def _codes(count: int, decode_srgb: bool) -> NDArray[np.int32]:
+    values = np.linspace(0, 1, count)[:, None]
+    roots = np.sqrt(to_linear(values) if decode_srgb else values)
+    stored = np.rint(roots * (RED_TOP, GREEN_TOP, BLUE_TOP, 0)).astype(np.int64)
+    return (stored << (0, GREEN_SHIFT, BLUE_SHIFT, 0)).astype(np.int32)
+
+
+@kernel
+def _build_mipmaps(source: _Source, atlas: Atlas) -> None:
+    for number in range(atlas.last_level + 1):
+        level = find_level(atlas, Int(number))
+        start, width, height = lane(level.start, 0), lane(level.width, 0), lane(level.height, 0)
+        for y in range(height):
+            row = start + (y + 1) * atlas.stride + 1
+            if number == 0:
+                _copy_row(source, y * width, width, atlas.texels, row)
+                continue
+            # A texel's centre is where four texels of the level before meet.
+            larger = find_level(atlas, Int(number - 1))
+            for x in range(0, width, WIDTH):
+                u = minimum((Float(x + lane_index()) + 0.5) / width, 1.0)
+                color = bilinear(atlas, larger, u, Float((y + 0.5) / height))
+                store(atlas.texels, row + x, encode_texel(maximum(color, 0.0)))
+        _fill_border(atlas.texels, start + atlas.stride, 1, width, atlas.stride, height, atlas.wrap_u)
+        _fill_border(atlas.texels, start, atlas.stride, height, 1, width + 2, atlas.wrap_v)
+
+
+@inline
+def _copy_row(source: _Source, first_pixel: int, count: int, texels: Array[int], first_texel: int) -> None:
+    pixels, codes, starts, wide = source.pixels, source.codes, source.channel_starts, source.wide
+    for x in range(count):
+        at = (first_pixel + x) * source.pixel_size
+        red, green = codes[_value(pixels, at + starts.x, wide)], codes[_value(pixels, at + starts.y, wide)]
+        texels[first_texel + x] = red.x | green.y | codes[_value(pixels, at + starts.z, wide)].z
+
+
+@inline
+def _value(pixels: Array[int], at: int, wide: bool) -> int:
+    return pixels[at] | pixels[at + 1] << 8 if wide else pixels[at]
+
+
+@inline
+def _fill_border(texels: Array[int], start: int, step: int, size: int, line_step: int, lines: int, wrap: int) -> None:
+    """Fill both ends of some rows or columns, each of which has `size` texels `step` apart between its ends."""
+    for before in range(start, start + lines * line_step, line_step):
+        first, last = texels[before + step], texels[before + size * step]
+        texels[before] = last if wrap == REPEAT else first
+        texels[before + (size + 1) * step] = first if wrap == REPEAT else last

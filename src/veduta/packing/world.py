@@ -1,0 +1,137 @@
+"""A whole scene for kernels.
+
+Kernels see the world at a working scale (see `units`). Positions that must be exact stay in float64 until a pivot,
+usually the eye, has been subtracted; so a scene far from the origin draws as cleanly as one on it.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.packing.caching import Derived
+from veduta.packing.lights import Lamp, pack_lights
+from veduta.packing.materials import Finish, pack_material, textures_used
+from veduta.packing.shapes import TRIANGLES, Shape, pack_shape
+from veduta.packing.textures import pack_texture
+from veduta.packing.units import working_scale
+from veduta.scene.flattening import FlatScene
+from veduta.scene.graph import Scene
+from veduta.scene.layout import Layout
+from veduta.scene.materials import PBR
+from veduta.simd.lanes import Double4, Float4
+from veduta.simd.memory import Array, Int32, Uniform3
+from veduta.simd.pool import for_each
+from veduta.simd.records import Record
+
+_WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
+
+
+class Instance(Record):
+    """One shape in one place."""
+
+    rows: Annotated[Array[Double4], 4]  # world_from_shape
+    origin: Double4  # its last column
+    axes: Annotated[Array[Float4], 3]  # its other columns
+    normal_axes: Annotated[Array[Float4], 3]  # the columns of the matrix that carries normals
+    shape: Shape
+    finish: Finish
+    shape_number: int
+    mirrored: bool
+    see_through: bool  # blended or cut out
+
+
+class World(Record):
+    """What shading needs for one frame."""
+
+    pivot: Double4
+    instances: Array[Instance]
+    object_ids: Array[Int32]  # by instance
+    mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
+    lamps: Array[Lamp]
+    ambient: Uniform3
+    unit: float  # the length of one working unit in the scene's own
+
+
+class Contents:
+    """What a scene is made of, which outlasts the moving of its nodes."""
+
+    def __init__(self, layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
+        uses = [use[1:] for each in layout.materials for use in textures_used(each, linear_light, with_color)]
+        for_each(lambda use: pack_texture(*use), list(dict.fromkeys(uses)), threads)
+        self.shapes = [pack_shape(geometry, linear_light) for geometry in layout.geometries]
+        self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
+        self.has_pbr = any(isinstance(material, PBR) for material in layout.materials)
+
+        # Spread the facts about shapes and materials over the instances.
+        shape_rows = [(s.record.address, s.has_alpha, s.kind == TRIANGLES, s.mark_width) for s in self.shapes]
+        material_rows = [(m.record.address, m.has_alpha, m.heeds_alpha, m.wire_width) for m in self.materials]
+        shapes = np.array(shape_rows, "u8, ?, ?, f8").take(layout.geometry_index)
+        materials = np.array(material_rows, "u8, ?, ?, f8").take(layout.material_index)
+        self.shape_addresses, shape_has_alpha, is_mesh, mark_widths = (shapes[f"f{i}"] for i in range(4))
+        self.finish_addresses, has_alpha, heeds_alpha, wire_widths = (materials[f"f{i}"] for i in range(4))
+        self.shape_numbers, self.object_ids = layout.geometry_index, layout.object_ids
+        self.see_through = (has_alpha | shape_has_alpha) & heeds_alpha
+        self.mark_widths = np.minimum(np.where(is_mesh, wire_widths, mark_widths), _WIDEST_MARK).astype(np.float32)
+        self.has_see_through, self.has_marks = bool(self.see_through.any()), bool(self.mark_widths.any())
+        matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
+        self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
+
+
+class PackedScene:
+    """One state of a scene, ready for any engine and any camera."""
+
+    def __init__(self, scene: Scene, flat: FlatScene, contents: Contents) -> None:
+        self.contents = contents
+        low, high = np.zeros((2, 3)) if flat.loose_bounds is None else flat.loose_bounds
+        self.scale = working_scale(float((high / 2 - low / 2).max()))
+        self.bounds = np.array([low, high]) * self.scale
+        self.lighting = pack_lights(scene, flat, self.scale)
+        world_from_shape = flat.world_from_local @ contents.local_from_shape
+        world_from_shape[:, :3] *= self.scale
+        self.instances = _instances(world_from_shape, contents)
+
+    def world(self, pivot: NDArray[np.float64], lamps: NDArray[Any] | None = None) -> World:
+        """The record for kernels that measure from `pivot`, a point at the working scale."""
+        return World(
+            pivot=[*pivot.tolist(), 0.0],
+            instances=self.instances,
+            object_ids=self.contents.object_ids,
+            mark_widths=self.contents.mark_widths,
+            lamps=lamps,
+            ambient=self.lighting.ambient,
+            unit=min(1 / self.scale, 1e38),
+        )
+
+
+def _instances(world_from_shape: NDArray[np.float64], contents: Contents) -> NDArray[Any]:
+    # Normals are carried by the cofactor matrix, which exists even where a scale of zero flattens the shape.
+    axes = world_from_shape[:, :3, :3].transpose(0, 2, 1)
+    following, last = axes[:, [1, 2, 0]], axes[:, [2, 0, 1]]
+    cofactors = following[..., [1, 2, 0]] * last[..., [2, 0, 1]] - following[..., [2, 0, 1]] * last[..., [1, 2, 0]]
+    instances = Instance.table(len(axes))
+    instances["rows"], instances["origin"] = world_from_shape, world_from_shape[:, :, 3]
+    instances["axes"][..., :3] = axes
+    instances["normal_axes"][..., :3] = cofactors / abs(cofactors).max(axis=(1, 2), keepdims=True, initial=1e-300)
+    instances["mirrored"] = (axes[:, 0] * cofactors[:, 0]).sum(axis=1) < 0
+    instances["shape"], instances["finish"] = contents.shape_addresses, contents.finish_addresses
+    instances["shape_number"], instances["see_through"] = contents.shape_numbers, contents.see_through
+    return instances
+
+
+# A scene is kept both with its colour textures and without, so that alternating between the two rebuilds nothing.
+_contents = {with_color: Derived[Contents]() for with_color in (False, True)}
+_scenes = {with_color: Derived[PackedScene]() for with_color in (False, True)}
+
+
+def pack_scene(scene: Scene, flat: FlatScene, with_color: bool, threads: int) -> PackedScene:
+    """The packed form of `flat`, a state of `scene`. Only what has changed since the last one is done again."""
+
+    def build() -> PackedScene:
+        contents = _contents[with_color].get(
+            flat.layout, flat.contents_revision, lambda: Contents(flat.layout, scene.linear_light, with_color, threads)
+        )
+        with np.errstate(over="ignore", invalid="ignore"):  # kernels drop what is not finite
+            return PackedScene(scene, flat, contents)
+
+    return _scenes[with_color].get(flat, None, build)

@@ -1,0 +1,1 @@
+"""Finds the triangle that each sample of a tile sees: cull, project, clip, cover."""

@@ -1,0 +1,47 @@
+"""What becomes of a triangle's samples in one slot: the nearest is kept, or they are sorted into layers."""
+
+from veduta.raster.tiles import (
+    FARTHEST,
+    LAYERS,
+    Seen,
+    Tile,
+    choose,
+    in_front,
+    nothing_seen,
+    read,
+    write,
+)
+from veduta.simd.kernels import inline
+from veduta.simd.lanes import Mask, bits, minimum
+
+
+@inline
+def keep_nearest(tile: Tile, slot: int, covered: Mask, new: Seen) -> None:
+    samples = tile.nearest[slot]
+    old = read(samples)
+    if bits(covered & (new.key == old.key)):  # rare, so the ids are seldom compared
+        write(samples, choose(covered & in_front(new, old), new, old))
+    else:
+        write(samples, choose(covered & (new.key > old.key), new, old))
+
+
+@inline
+def keep_in_layers(tile: Tile, slot: int, covered: Mask, new: Seen) -> None:
+    """An insertion sort in each lane. What falls off the far end waits for another pass (Everitt 2001)."""
+    covered &= in_front(new, read(tile.nearest[slot]))
+    if tile.is_peeling:
+        covered &= in_front(read(tile.peeled[slot]), new)
+    if not bits(covered):
+        return
+
+    carried, count = choose(covered, new, nothing_seen()), minimum(tile.layer_counts[slot], LAYERS)
+    for depth in range(count):
+        layer = tile.layers[depth * len(tile.nearest) + slot]
+        old = read(layer)
+        nearer = in_front(carried, old)
+        write(layer, choose(nearer, carried, old))
+        carried = choose(nearer, old, carried)
+    if bits(carried.key > FARTHEST):
+        tile.layer_counts[slot] = count + 1
+        if count < LAYERS:
+            write(tile.layers[count * len(tile.nearest) + slot], carried)

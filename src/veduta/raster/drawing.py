@@ -1,0 +1,99 @@
+"""The rasterizer's pipeline for one tile: groups, then clusters, then triangles."""
+
+from veduta.packing.lenses import Lens
+from veduta.packing.world import PackedScene, World
+from veduta.raster.clipping import draw_clipped
+from veduta.raster.clusters import Cluster, ClusterTable
+from veduta.raster.coverage import GUARD_BAND, draw_opaque, draw_see_through
+from veduta.raster.culling import Batch, Groups, first_lanes, list_groups, margin
+from veduta.raster.marks import draw_marks
+from veduta.raster.projection import PLANES, Projection, boxes_within, set_planes, to_lens, to_picture
+from veduta.raster.tiles import Tile, Triangles
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import WIDTH, Double4, Float4, bits, each_bit, maximum, minimum
+from veduta.simd.memory import lane, local
+
+
+def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: Lens) -> Batch:
+    """Cull a scene, ready for `draw_tile`."""
+    contents = scene.contents
+    batch = Batch(
+        world=world,
+        lens=lens,
+        shapes=table.rows,
+        projections=Projection.scratch(len(scene.instances)),
+        groups=Groups.scratch(table.group_count // WIDTH + 1),
+        draw_opaque=draw_opaque,
+        draw_see_through=draw_see_through if contents.has_see_through else None,
+        draw_marks=draw_marks if contents.has_marks else None,
+    )
+    list_groups.run(batch)
+    return batch
+
+
+@inline
+def _groups_over(batch: Batch, tile: Tile, first: int, see_through: int) -> int:
+    groups = batch.groups[first // WIDTH]
+    across = (groups.left <= tile.right) & (groups.right >= tile.left)
+    down = (groups.top <= tile.bottom) & (groups.bottom >= tile.top)
+    return bits(across & down & (groups.see_through == see_through)) & first_lanes(batch.group_count - first)
+
+
+@kernel
+def may_draw(batch: Batch, tile: Tile, see_through: int) -> int:
+    """Whether anything opaque, or anything see-through, comes near the tile."""
+    for first in range(0, batch.group_count, WIDTH):  # noqa: SIM110
+        if _groups_over(batch, tile, first, see_through):
+            return True
+    return False
+
+
+@kernel
+def draw_tile(batch: Batch, tile: Tile, see_through: int) -> None:
+    """Draw the opaque instances into `tile.nearest`, or the see-through ones into `tile.layers`."""
+    world, lens, planes = batch.world, batch.lens, local(Double4, PLANES)
+    tile.draw, tile.instance = batch.draw_see_through if see_through else batch.draw_opaque, -1
+    for first in range(0, batch.group_count, WIDTH):
+        for place in each_bit(_groups_over(batch, tile, first, see_through)):
+            entry = lane(batch.groups[first // WIDTH], place)
+            projection = batch.projections[entry.instance]
+            if entry.instance != tile.instance:
+                _take_up(tile, world, lens, entry.instance)
+                extra = margin(world, entry.instance)
+                window = Float4(tile.left - extra, tile.top - extra, tile.right + extra, tile.bottom + extra)
+                set_planes(planes, lens, projection, window)
+
+            shape, start = batch.shapes[world.instances[entry.instance].shape_number], WIDTH * entry.group
+            near_tile = boxes_within(planes, shape.cluster_boxes[entry.group])
+            for index in each_bit(near_tile & first_lanes(len(shape.clusters) - start)):
+                if world.mark_widths[entry.instance] > 0.0:
+                    batch.draw_marks(tile, world, lens, projection, shape.clusters[start + index])
+                else:
+                    _draw_triangles(tile, lens, projection, shape.clusters[start + index])
+
+
+@inline
+def _take_up(tile: Tile, world: World, lens: Lens, number: int) -> None:
+    instance, is_surface = world.instances[number], world.mark_widths[number] == 0.0
+    finish = instance.finish
+    tile.instance = number
+    tile.front_is_clockwise = finish.clockwise ^ instance.mirrored ^ lens.mirrored
+    tile.cull_front, tile.cull_back = finish.cull_front & is_surface, finish.cull_back & is_surface
+
+
+@inline
+def _draw_triangles(tile: Tile, lens: Lens, projection: Projection, cluster: Cluster) -> None:
+    # Project.
+    triangles = local(Triangles)
+    a, b, c = to_lens(projection, cluster.a), to_lens(projection, cluster.b), to_lens(projection, cluster.c)
+    p, q, r = to_picture(lens, a), to_picture(lens, b), to_picture(lens, c)
+    triangles.a, triangles.b, triangles.c, triangles.face = p, q, r, cluster.face
+
+    # Draw those that lie between near and far and within the guard band; clip the rest.
+    spread = maximum(abs(p), maximum(abs(q), abs(r)))
+    deep_enough = minimum(a.z, minimum(b.z, c.z)) >= lens.safe_near
+    near_enough = maximum(a.z, maximum(b.z, c.z)) <= lens.safe_far
+    used, whole = bits(cluster.face >= 0), bits(deep_enough & near_enough & (maximum(spread.x, spread.y) <= GUARD_BAND))
+    tile.draw(tile, triangles, used & whole)
+    if used & ~whole:
+        draw_clipped(tile, lens, projection, cluster, triangles, used & ~whole)

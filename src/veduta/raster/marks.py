@@ -1,0 +1,112 @@
+"""Lines and points, which are sized in pixels. Each becomes two triangles in the picture."""
+
+from veduta.packing.lenses import Lens
+from veduta.packing.shapes import DOTS, TRIANGLES
+from veduta.packing.world import Instance, World
+from veduta.raster.clusters import Cluster
+from veduta.raster.coverage import GUARD_BAND
+from veduta.raster.projection import PLANES, Projection, set_planes, to_lens, to_picture
+from veduta.raster.tiles import Tile, Triangles
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import Double4, Float, Float4, Vec3, bits, maximum, minimum, sqrt, where
+from veduta.simd.memory import Array, local
+from veduta.simd.vectors import TINY, affine, clamp, cross, dot, mix
+
+_REACH = GUARD_BAND - 8192.0  # leaves room for the widest mark
+_STEEPEST = 2.0  # a mark stays whole on surfaces that recede up to this many pixels' length for each pixel across
+_MOST_LIFT = 0.01  # of the depth
+
+
+@inline
+def lifted(lens: Lens, key: Float, width: Float) -> Float:
+    """A mark is drawn a little nearer than it is, so that it shows whole on the surface that it lies on."""
+    return key * (1.0 + _lift(lens, width)) if lens.perspective else key + _lift(lens, width)
+
+
+@inline
+def lowered(lens: Lens, key: Float, width: Float) -> Float:
+    """The reverse of `lifted`."""
+    return key / (1.0 + _lift(lens, width)) if lens.perspective else key - _lift(lens, width)
+
+
+@inline
+def _lift(lens: Lens, width: Float) -> Float:
+    lift = where(width > 0.0, (0.5 * width + 1.0) * (_STEEPEST * lens.pixel_size), 0.0)
+    return minimum(lift, _MOST_LIFT) if lens.perspective else lift
+
+
+@kernel
+def draw_marks(tile: Tile, world: World, lens: Lens, projection: Projection, cluster: Cluster) -> None:
+    """Draw a cluster's points, its segments, or its triangles' edges."""
+    instance, width = world.instances[tile.instance], world.mark_widths[tile.instance]
+    planes, ends, kind = local(Double4, PLANES), local(Vec3, 4), instance.shape.kind
+    set_planes(planes, lens, projection, Float4(-_REACH, -_REACH, _REACH, _REACH))
+    ends[0], ends[1], ends[2], ends[3] = cluster.a, cluster.b, cluster.c, cluster.a
+    lanes = bits(cluster.face >= 0)
+    if kind == TRIANGLES:
+        lanes &= ~_culled(lens, instance, projection, cluster, tile.front_is_clockwise)
+
+    for edge in range(3 if kind == TRIANGLES else 1):
+        start, end, inside = _clip(planes, ends[edge], ends[edge + 1])
+        p, q = _in_picture(lens, projection, start, width), _in_picture(lens, projection, end, width)
+        if kind == DOTS:
+            along = Vec3(0.5 * width, 0.0, 0.0)
+            p, q, side = p - along, p + along, Vec3(0.0, 0.5 * width, 0.0)
+        else:
+            p, q, side = _stroke(p, q, width)
+        _draw_quads(tile, p, q, side, cluster, lanes & inside)
+
+
+@inline
+def _culled(lens: Lens, instance: Instance, projection: Projection, cluster: Cluster, front_is_clockwise: bool) -> int:
+    """The triangles whose edges are culled with them. The test comes before the divide, so it needs no clipping."""
+    a = to_lens(projection, cluster.a)
+    normal = cross(to_lens(projection, cluster.b) - a, to_lens(projection, cluster.c) - a)
+    turn = dot(normal, a) if lens.perspective else normal.z
+    front = bits(turn > 0.0 if front_is_clockwise else turn < 0.0)
+    return front * instance.finish.cull_front | ~front * instance.finish.cull_back
+
+
+@inline
+def _clip(planes: Array[Double4], a: Vec3, b: Vec3) -> tuple[Vec3, Vec3, int]:
+    """The part of each segment within the planes, and the lanes that have one (Liang and Barsky 1984)."""
+    enter, leave = Float(0.0), Float(1.0)
+    for index in range(PLANES):
+        plane = Float4(planes[index])
+        at_a, at_b = affine(plane, a), affine(plane, b)
+        crossing = at_a / (at_a - at_b)
+        enter = where(at_a < 0.0, where(at_b < 0.0, 2.0, maximum(crossing, enter)), enter)
+        leave = where(at_b < 0.0, minimum(crossing, leave), leave)
+    return mix(a, b, enter), mix(b, a, 1.0 - leave), bits(enter <= leave)
+
+
+@inline
+def _in_picture(lens: Lens, projection: Projection, point: Vec3, width: float) -> Vec3:
+    seen = to_lens(projection, point)
+    # Clipping rounds, and could leave an end just behind the eye.
+    depth = maximum(seen.z, lens.safe_near) if lens.safe_near < lens.safe_far else seen.z
+    pixel = to_picture(lens, Vec3(seen.x, seen.y, depth))
+    return Vec3(clamp(pixel.x, -_REACH, _REACH), clamp(pixel.y, -_REACH, _REACH), lifted(lens, pixel.z, Float(width)))
+
+
+@inline
+def _stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
+    """A segment's ends, and the step from there to one long side."""
+    dx, dy = q.x - p.x, q.y - p.y
+    if width > 1.0:
+        return p, q, Vec3(-dy, dx, 0.0) * (0.5 * width / sqrt(maximum(dx * dx + dy * dy, TINY)))
+
+    # A thin line has one pixel in each column, or in each row if it is steep. Slid back by half a pixel, it takes its
+    # first pixel and leaves its last to the next segment, like the diamond-exit rule.
+    is_steep = abs(dy) > abs(dx)
+    back = Vec3(dx, dy, 0.0) * (0.5 / maximum(maximum(abs(dx), abs(dy)), TINY))
+    return p - back, q - back, Vec3(Float(is_steep), Float(~is_steep), 0.0) * (0.5 * width)
+
+
+@inline
+def _draw_quads(tile: Tile, p: Vec3, q: Vec3, side: Vec3, cluster: Cluster, lanes: int) -> None:
+    half = local(Triangles)
+    half.a, half.b, half.c, half.face = p - side, q + side, q - side, cluster.face
+    tile.draw(tile, half, lanes)
+    half.c = p + side
+    tile.draw(tile, half, lanes)

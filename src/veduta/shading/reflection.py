@@ -1,0 +1,51 @@
+"""The light that reaches a surface from one lamp, and what the surface makes of it."""
+
+from typing import NamedTuple
+
+from veduta.packing.lights import Lamp
+from veduta.packing.materials import Finish
+from veduta.packing.world import World
+from veduta.shading.surfaces import Surface
+from veduta.simd.kernels import inline
+from veduta.simd.lanes import Float, Vec3, maximum, minimum, where
+from veduta.simd.series import power
+from veduta.simd.vectors import TINY, clamp, dot, length, normalize, reflect
+
+_MOST_FALLOFF = 1e18  # for a surface that touches its lamp
+
+
+class Beam(NamedTuple):
+    to_light: Vec3  # of length 1
+    strength: Float  # what falloff and a spot's cone leave of the lamp's colours
+
+
+@inline
+def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
+    if not lamp.is_local:
+        return Beam(-lamp.direction, Float(1.0))
+    offset = Vec3(lamp.position - world.pivot) - position
+    inverse = 1.0 / maximum(length(offset), TINY)
+    to_light = offset * inverse
+    cone = clamp(lamp.cone_offset - dot(lamp.direction, to_light) * lamp.cone_scale, 0.0, 1.0)
+    nearness = inverse * (1.0 / world.unit) if lamp.falloff else Float(1.0)
+    return Beam(to_light, cone * cone * minimum(nearness * nearness, _MOST_FALLOFF))
+
+
+@inline
+def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: Beam) -> Vec3:
+    """Lambert's cosine law, and the highlight of Blinn (1977) or Phong (1975)."""
+    cosine = dot(surface.normal, beam.to_light)
+    light = surface.albedo * lamp.diffuse * maximum(cosine, 0.0)
+    if finish.glossy:
+        if finish.blinn:
+            aim = dot(surface.normal, normalize(beam.to_light + to_eye))
+        else:
+            aim = -dot(reflect(beam.to_light, surface.normal), to_eye)
+        highlight = power(minimum(aim, 1.0), finish.shininess)
+        light += finish.specular * lamp.specular * where(cosine > 0.0, highlight, 0.0)
+    return light * beam.strength
+
+
+@inline
+def ambient_reflected(world: World, finish: Finish, surface: Surface) -> Vec3:
+    return world.ambient * (finish.ambient if finish.has_own_ambient else surface.albedo)
