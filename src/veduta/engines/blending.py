@@ -33,7 +33,7 @@ def blend_layers(shot: Shot, work: Workspace) -> None:
         for index in range(tile.block_count):
             block = tile.blocks[index]
             _blend_block(shot, work, hits, block)
-            if shot.data_plane >= 0:
+            if shot.data_plane >= shot.samples:
                 _find_solid(shot, tile, hits, block)
             has_more |= _mark_peeled(shot, work, block)
         if not has_more:
@@ -62,6 +62,9 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
             add_light(shot, shaded, fragment.weight, work.sums[block])
             for plane in range(shot.samples):
                 work.through[first_slot + plane] *= where(has_plane(fragment.samples, plane), 1.0 - shaded.alpha, 1.0)
+            if shot.data_plane == 0:  # shared with colour, so there are only cut-outs, and this was their test
+                nearest = tile.nearest[first_slot]
+                write(nearest, choose(shaded.alpha >= SOLID_ALPHA, read(tile.layers[first]), read(nearest)))
 
 
 @inline

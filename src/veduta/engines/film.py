@@ -10,9 +10,10 @@ from veduta.engines.outputs import OUTPUTS
 from veduta.packing.colors import amounts
 from veduta.raster.tiles import BLOCK, Tile, block_x, block_y, lane_x, lane_y
 from veduta.shading.display import neutral_tone, to_bytes, to_srgb
+from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, each_bit, maximum, where
-from veduta.simd.memory import Array, Int32, Uniform3, lane, store_square
+from veduta.simd.lanes import WIDTH, Float, Int, Mask, Vec3, bits, each_bit, maximum, where
+from veduta.simd.memory import Array, Int32, Uniform3, lane, store, store_square
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp
 
@@ -110,6 +111,29 @@ def develop(film: Film, tile: Tile, block: int, sums: Sums) -> None:
             color = clamp((sums.color + film.background * rest) * (1.0 / maximum(alpha, TINY)), 0.0, 1.0)
             word = where(sums.alpha > 0.0, to_bytes(to_srgb(color) if film.linear_light else color, alpha), word)
         write_numbers(film, tile, block, film.color, word)
+
+
+@inline
+def write_empty(film: Film, tile: Tile) -> None:
+    """Write a tile that shows nothing."""
+    _fill(film, tile, film.color, Int(film.background_bytes))
+    _fill(film, tile, film.depth, Float(0.0))
+    _fill(film, tile, film.distance, Float(0.0))
+    _fill(film, tile, film.object_id, Int(0))
+    _fill(film, tile, film.face_id, Int(NOTHING))
+    for index in range(tile.block_count if len(film.radiance) else 0):
+        block = tile.blocks[index]
+        write_vectors(film, tile, block, film.radiance, 3, film.background, in_picture(tile, block))
+
+
+@inline
+def _fill(film: Film, tile: Tile, output: Array[Any], value: Int | Float) -> None:
+    whole = tile.left + (tile.right - tile.left & -WIDTH)
+    for y in range(tile.top, tile.bottom if len(output) else 0):
+        for x in range(tile.left, whole, WIDTH):
+            store(output, y * film.width + x, value)
+        for x in range(whole, tile.right):
+            output[y * film.width + x] = lane(value, 0)
 
 
 @inline

@@ -85,5 +85,7 @@ def add_light(shot: Shot, shaded: Shaded, weight: Float, to: Sums) -> None:
 
 
 @inline
-def clear_sums(sums: Sums) -> None:
-    sums.color, sums.alpha, sums.radiance = Vec3(0.0), Float(0.0), Vec3(0.0)
+def clear_sums(shot: Shot, sums: Sums) -> None:
+    sums.color, sums.alpha = Vec3(0.0), Float(0.0)
+    if len(shot.film.radiance):
+        sums.radiance = Vec3(0.0)

@@ -72,7 +72,7 @@ def _shade(shot: Shot, hits: Hits, fragments: _Queue, lanes: int, sums: Sums) ->
 @kernel
 def _flush(shot: Shot, work: Workspace, hits: Hits, queue: _Queue, count: int) -> None:
     sums = local(Sums)
-    clear_sums(sums)
+    clear_sums(shot, sums)
     _shade(shot, hits, queue, (1 << count) - 1, sums)
     for place in range(count):
         pixel = lane(queue, place).pixel

@@ -45,9 +45,9 @@ def shoot(scene: PackedScene, camera: Camera, settings: Settings) -> tuple[dict[
     world, table = scene.world(lens.pivot, scene.lighting.lamps_for(lens.view)), cluster_table(contents)
     film, arrays = load_film(settings.outputs, settings.size, settings.look)
 
-    # With one sample, colour and data share a plane, unless see-through surfaces make them see different things.
+    # With one sample, colour and data share a plane, unless blended surfaces make them see different things.
     samples, wants_data = settings.samples if outputs & LIGHT_OUTPUTS else 0, not outputs <= LIGHT_OUTPUTS
-    pattern = sample_pattern(samples, wants_data and (samples != 1 or contents.has_see_through))
+    pattern = sample_pattern(samples, wants_data and (samples != 1 or bool(contents.has_blending)))
     shot = Shot(
         world=world,
         lens=lens.record,

@@ -49,7 +49,7 @@ class Workspace(Record):
     """One thread's memory, which is kept from frame to frame."""
 
     tile: Tile
-    sums: Array[Sums]  # by block, and then one that stays empty
+    sums: Array[Sums]  # by block
     through: Array[Float]  # by slot: how much of the light behind the layers so far gets through them
     has_layers: bool  # if not, `through` is not set, and all light gets through
 
@@ -58,7 +58,7 @@ def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
     """Room for a tile whose planes are at these places in a pixel."""
     slots, box = BLOCKS * len(pattern), [*pattern[:, :2].min(axis=0), *pattern[:, :2].max(axis=0)]
     tile = Tile(pattern=pattern, pattern_box=box, nearest=Samples.scratch(slots))
-    workspace = Workspace(tile=tile, sums=Sums.scratch(BLOCKS + 1))
+    workspace = Workspace(tile=tile, sums=Sums.scratch(BLOCKS))
     if with_layers:
         tile.set(layers=Samples.scratch(LAYERS * slots), peeled=Samples.scratch(slots))
         tile.set(layer_counts=aligned_empty(slots, np.int32))

@@ -1,11 +1,12 @@
 """A frame's outer loop. Threads take tiles in turn, and each is finished while it is still in the cache."""
 
 from veduta.engines.data import write_plain_data
-from veduta.engines.film import develop
+from veduta.engines.film import develop, write_empty
 from veduta.engines.fragments import clear_sums
 from veduta.engines.shots import Shot, Workspace
 from veduta.raster.drawing import draw_tile, may_draw
-from veduta.raster.tiles import BLOCKS, nothing_seen, place_tile, read, write
+from veduta.raster.horizon import reset_horizon
+from veduta.raster.tiles import nothing_seen, place_tile, read, write
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import bits, minimum
@@ -23,10 +24,12 @@ def render_tiles(shot: Shot, work: Workspace) -> int:
         if top >= lens.height:
             return shows_something
         place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
-        is_drawn = (may_draw(shot.batch, tile, False) | may_draw(shot.batch, tile, True)) != 0
-        if is_drawn:
+        reset_horizon(tile)
+        if may_draw(shot.batch, tile, False) or may_draw(shot.batch, tile, True):
             _render_tile(shot, work)
-        shows_something |= _write_tile(shot, work, is_drawn)
+            shows_something |= _write_tile(shot, work)
+        else:
+            write_empty(shot.film, tile)
 
 
 @inline
@@ -35,7 +38,7 @@ def _render_tile(shot: Shot, work: Workspace) -> None:
     work.has_layers = False
     for index in range(tile.block_count):
         block = tile.blocks[index]
-        clear_sums(work.sums[block])
+        clear_sums(shot, work.sums[block])
         for plane in range(planes):
             write(tile.nearest[block * planes + plane], nothing_seen())
 
@@ -49,17 +52,15 @@ def _render_tile(shot: Shot, work: Workspace) -> None:
 
 
 @inline
-def _write_tile(shot: Shot, work: Workspace, is_drawn: bool) -> bool:
+def _write_tile(shot: Shot, work: Workspace) -> bool:
     tile, shown = work.tile, 0
-    clear_sums(work.sums[BLOCKS])
     for index in range(tile.block_count):
         block = tile.blocks[index]
         if shot.samples:
-            sums = work.sums[block if is_drawn else BLOCKS]
-            develop(shot.film, tile, block, sums)
-            shown |= bits(sums.alpha > 0.0)
+            develop(shot.film, tile, block, work.sums[block])
+            shown |= bits(work.sums[block].alpha > 0.0)
         if shot.data_plane >= 0:
-            seen = read(tile.nearest[block * len(tile.pattern) + shot.data_plane]) if is_drawn else nothing_seen()
+            seen = read(tile.nearest[block * len(tile.pattern) + shot.data_plane])
             write_plain_data(shot, tile, block, seen)
             shown |= bits(seen.instance != NOTHING)
     return shown != 0

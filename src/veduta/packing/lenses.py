@@ -6,17 +6,18 @@ any precision.
 """
 
 from math import hypot, inf
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from veduta.scene.cameras import Camera
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Double4, Float, Number, Vec3
+from veduta.simd.lanes import Double4, Float, Vec3
 from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record
 
+Depth = TypeVar("Depth", float, Float)
 _DEEPEST = 1e30
 
 
@@ -98,6 +99,6 @@ def pixel_rays(lens: Lens, x: Float, y: Float) -> tuple[Vec3, Vec3]:
 
 
 @inline
-def key_of_depth(lens: Lens, depth: Number) -> Number:
+def key_of_depth(lens: Lens, depth: Depth) -> Depth:
     """A key is larger for nearer points, and varies linearly across a triangle in the picture. This undoes itself."""
-    return 1.0 / depth if lens.perspective else -depth  # type: ignore[return-value]
+    return 1.0 / depth if lens.perspective else -depth

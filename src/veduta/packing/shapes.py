@@ -71,7 +71,7 @@ class PackedShape:
         rows = np.arange(len(self.faces), dtype=np.int32)
         if geometry.finite_vertices is geometry.vertices:
             return rows
-        broken_vertices = ~np.isfinite(self.positions).all(axis=1)
+        broken_vertices = np.asarray(~np.isfinite(self.positions).all(axis=1))
         broken = broken_vertices[self.faces[:, :3]].any(axis=1)
         self.positions[broken_vertices], self.faces[broken] = 0, 0
         if broken.any():

@@ -37,6 +37,12 @@ class Level(NamedTuple):
     height: Int
 
 
+class Square(NamedTuple):
+    texels: tuple[Int, Int, Int, Int]  # in reading order
+    right: Float  # how far the point is from the first toward the others
+    down: Float
+
+
 @inline
 def find_level(atlas: Atlas, level: Int) -> Level:
     width, height, before = Int(atlas.width), Int(atlas.height), maximum(level - 1, 0)
@@ -51,21 +57,26 @@ def encode_texel(color: Vec3) -> Int:
 
 
 @inline
-def _squares(texel: Int) -> Vec3:
+def _squared(texel: Int) -> Vec3:
     """Blue stays where it is in the word; the scale that `bilinear` ends with allows for that."""
     roots = Vec3(Float(texel & RED_TOP), Float(texel >> GREEN_SHIFT & GREEN_TOP), Float(texel & BLUE_TOP << BLUE_SHIFT))
     return roots * roots
 
 
 @inline
-def bilinear(atlas: Atlas, level: Level, u: Float, v: Float) -> Vec3:
-    """The blend of the four texels round (u, v), which must be from 0 to 1."""
+def fetch_square(atlas: Atlas, level: Level, u: Float, v: Float) -> Square:
+    """The four texels round (u, v), which must be from 0 to 1."""
     x, y = u * Float(level.width) + 0.5, v * Float(level.height) + 0.5
     left, top = floor(x), floor(y)
-    a, b, c, d = gather_square(atlas.texels, level.start + Int(top) * atlas.stride + Int(left), atlas.stride)
-    right, down = x - left, y - top
+    texels = gather_square(atlas.texels, level.start + Int(top) * atlas.stride + Int(left), atlas.stride)
+    return Square(texels, x - left, y - top)
+
+
+@inline
+def bilinear(square: Square) -> Vec3:
+    (a, b, c, d), right, down = square
     both = right * down
-    total = _squares(a) * (1.0 - right - down + both) + _squares(b) * (right - both)
-    total = total + _squares(c) * (down - both) + _squares(d) * both
+    total = _squared(a) * (1.0 - right - down + both) + _squared(b) * (right - both)
+    total = total + _squared(c) * (down - both) + _squared(d) * both
     tops = Vec3(RED_TOP, GREEN_TOP, BLUE_TOP << BLUE_SHIFT)
     return total * (1.0 / (tops * tops))

@@ -21,6 +21,7 @@ from veduta.packing.texels import (
     Atlas,
     bilinear,
     encode_texel,
+    fetch_square,
     find_level,
 )
 from veduta.scene.textures import WRAPS, Texture, as_pixels
@@ -123,7 +124,7 @@ def _build_mipmaps(source: _Source, atlas: Atlas) -> None:
             larger = find_level(atlas, Int(number - 1))
             for x in range(0, width, WIDTH):
                 u = minimum((Float(x + lane_index()) + 0.5) / width, 1.0)
-                color = bilinear(atlas, larger, u, Float((y + 0.5) / height))
+                color = bilinear(fetch_square(atlas, larger, u, Float((y + 0.5) / height)))
                 store(atlas.texels, row + x, encode_texel(maximum(color, 0.0)))
         _fill_border(atlas.texels, start + atlas.stride, 1, width, atlas.stride, height, atlas.wrap_u)
         _fill_border(atlas.texels, start, atlas.stride, height, 1, width + 2, atlas.wrap_v)

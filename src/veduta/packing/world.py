@@ -73,6 +73,8 @@ class Contents:
         self.shape_numbers, self.object_ids = layout.geometry_index, layout.object_ids
         self.see_through = (has_alpha | shape_has_alpha) & heeds_alpha
         self.mark_widths = np.minimum(np.where(is_mesh, wire_widths, mark_widths), _WIDEST_MARK).astype(np.float32)
+        cutouts = np.array([material.alpha_mode == "cutout" for material in layout.materials], bool)
+        self.has_blending = self.see_through.any() and (self.see_through > cutouts.take(layout.material_index)).any()
         self.has_see_through, self.has_marks = bool(self.see_through.any()), bool(self.mark_widths.any())
         matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
         self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
@@ -101,7 +103,7 @@ class PackedScene:
             lamps=lamps,
             ambient=self.lighting.ambient,
             unit=min(1 / self.scale, 1e38),
-        )
+        ).keep(self.contents)
 
 
 def _instances(world_from_shape: NDArray[np.float64], contents: Contents) -> NDArray[Any]:

@@ -1,7 +1,7 @@
 """Which samples a triangle covers: edge functions (Pineda 1988) in exact integers, under the top-left rule."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from veduta.raster.depth_test import keep_in_layers, keep_nearest
 from veduta.raster.tiles import BLOCK, SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
@@ -118,7 +118,8 @@ def _snap(tile: Tile, triangles: Triangles, to: _Snapped) -> int:
     turn = rounded_product(bx - ax, cy - ay) - rounded_product(by - ay, cx - ax)
     frontness = turn if tile.front_is_clockwise else -turn
     culled = bits(frontness > 0.0) * tile.cull_front | bits(frontness < 0.0) * tile.cull_back
-    return bits((to.left <= to.right) & (to.top <= to.bottom)) & ~culled
+    may_show = maximum(triangles.a.z, maximum(triangles.b.z, triangles.c.z)) >= tile.horizon
+    return bits((to.left <= to.right) & (to.top <= to.bottom) & may_show) & ~culled
 
 
 @inline
@@ -157,7 +158,7 @@ def _key_slope(a: Float4, b: Float4, c: Float4, push: float) -> _Slope:
 
 
 @inline
-def _cover(tile: Tile, at: _Snapped, winding: int, slope: _Slope, face: int, keep: _Keep) -> None:
+def _cover(tile: Tile, at: Any, winding: int, slope: _Slope, face: int, keep: _Keep) -> None:
     """Walk one triangle's box: a window at a time, and in each only the blocks that the edges allow."""
     ab = _edge(at.ax, at.ay, at.bx, at.by, winding)
     bc = _edge(at.bx, at.by, at.cx, at.cy, winding)

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 from math import inf
+from typing import Any
+
+import numpy as np
 
 from veduta.packing.lenses import Lens
 from veduta.packing.world import World
@@ -9,7 +12,20 @@ from veduta.raster.clusters import Boxes, Cluster, Clusters
 from veduta.raster.projection import PLANES, Projection, boxes_within, set_planes, set_projection, to_lens, to_picture
 from veduta.raster.tiles import Tile
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, WIDTH, Double4, Float, Float4, Int, Vec3, each_bit, maximum, minimum, where
+from veduta.simd.lanes import (
+    ALL_LANES,
+    WIDTH,
+    Double4,
+    Float,
+    Float4,
+    Int,
+    Vec3,
+    each_bit,
+    lane_index,
+    maximum,
+    minimum,
+    where,
+)
 from veduta.simd.memory import Array, lane, local
 from veduta.simd.records import Record
 
@@ -21,6 +37,7 @@ class Groups(Record):
     top: Float
     right: Float
     bottom: Float
+    key: Float  # of its nearest point
     instance: Int
     group: Int
     see_through: Int
@@ -53,9 +70,27 @@ def margin(world: World, instance: int) -> float:
     return world.mark_widths[instance] + 1.0
 
 
+def list_groups(batch: Batch, most: int) -> None:
+    """Fill `projections` and `groups`. Near groups come first, so that they can hide the others from a tile."""
+    unsorted, keys = Groups.scratch(most // WIDTH + 1), np.empty(most, np.float32)
+    count = _find_groups.run(batch, unsorted, keys)
+    batch.set(groups=Groups.scratch(count // WIDTH + 1), group_count=count)
+    _reorder.run(unsorted, np.argsort(-keys[:count]), batch)
+
+
+@inline
+def entry_of(groups: Array[Groups], index: int) -> Any:
+    return lane(groups[index // WIDTH], index % WIDTH)
+
+
+@inline
+def _copy(source: Any, to: Any) -> None:
+    to.left, to.top, to.right, to.bottom, to.key = source.left, source.top, source.right, source.bottom, source.key
+    to.instance, to.group, to.see_through = source.instance, source.group, source.see_through
+
+
 @kernel
-def list_groups(batch: Batch) -> int:
-    """Fill `projections` and `groups`, and return the length of the list."""
+def _find_groups(batch: Batch, groups: Array[Groups], keys: Array[float]) -> int:
     world, lens, planes, found = batch.world, batch.lens, local(Double4, PLANES), local(Groups)
     count = 0
     for number in range(len(world.instances)):
@@ -63,22 +98,23 @@ def list_groups(batch: Batch) -> int:
         shape = batch.shapes[instance.shape_number]
         set_projection(projection, lens, instance)
         set_planes(planes, lens, projection, Float4(-extra, -extra, lens.width + extra, lens.height + extra))
+        found.instance, found.see_through = Int(number), Int(instance.see_through)
         for index in range(len(shape.group_boxes)):
-            boxes = shape.group_boxes[index]
+            boxes, found.group = shape.group_boxes[index], WIDTH * index + lane_index()
             visible = boxes_within(planes, boxes) & first_lanes(len(shape.cluster_boxes) - WIDTH * index)
             if visible:
-                _find_rectangles(lens, projection, boxes, extra, found)
+                _find_extents(lens, projection, boxes, world.mark_widths[number] > 0.0, extra, found)
             for place in each_bit(visible):
-                box, entry = lane(found, place), lane(batch.groups[count // WIDTH], count % WIDTH)
-                entry.left, entry.top, entry.right, entry.bottom = box.left, box.top, box.right, box.bottom
-                entry.instance, entry.group, entry.see_through = number, WIDTH * index + place, instance.see_through
+                _copy(lane(found, place), entry_of(groups, count))
+                keys[count] = lane(found, place).key
                 count += 1
-    batch.group_count = count
     return count
 
 
 @inline
-def _find_rectangles(lens: Lens, projection: Projection, boxes: Boxes, extra: float, into: Groups) -> None:
+def _find_extents(
+    lens: Lens, projection: Projection, boxes: Boxes, is_lifted: bool, extra: float, into: Groups
+) -> None:
     low, high = Vec3(inf), Vec3(-inf)
     for corner in range(8):
         signs = Vec3((corner & 1) * 2 - 1, (corner & 2) - 1, (corner >> 2) * 2 - 1)
@@ -87,3 +123,10 @@ def _find_rectangles(lens: Lens, projection: Projection, boxes: Boxes, extra: fl
         # A box that reaches behind the eye could be anywhere in the picture.
         low, high = minimum(where(behind, -inf, pixel), low), maximum(where(behind, inf, pixel), high)
     into.left, into.top, into.right, into.bottom = low.x - extra, low.y - extra, high.x + extra, high.y + extra
+    into.key = Float(inf) if is_lifted else high.z
+
+
+@kernel
+def _reorder(groups: Array[Groups], order: Array[int], batch: Batch) -> None:
+    for index in range(len(order)):
+        _copy(entry_of(groups, order[index]), entry_of(batch.groups, index))

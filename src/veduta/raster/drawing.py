@@ -1,17 +1,18 @@
 """The rasterizer's pipeline for one tile: groups, then clusters, then triangles."""
 
-from veduta.packing.lenses import Lens
+from veduta.packing.lenses import Lens, key_of_depth
 from veduta.packing.world import PackedScene, World
 from veduta.raster.clipping import draw_clipped
 from veduta.raster.clusters import Cluster, ClusterTable
 from veduta.raster.coverage import GUARD_BAND, draw_opaque, draw_see_through
-from veduta.raster.culling import Batch, Groups, first_lanes, list_groups, margin
+from veduta.raster.culling import Batch, entry_of, first_lanes, list_groups, margin
+from veduta.raster.horizon import update_horizon
 from veduta.raster.marks import draw_marks
-from veduta.raster.projection import PLANES, Projection, boxes_within, set_planes, to_lens, to_picture
-from veduta.raster.tiles import Tile, Triangles
+from veduta.raster.projection import PLANES, Projection, boxes_within, set_far_plane, set_planes, to_lens, to_picture
+from veduta.raster.tiles import FARTHEST, Tile, Triangles
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Double4, Float4, bits, each_bit, maximum, minimum
-from veduta.simd.memory import lane, local
+from veduta.simd.memory import local
 
 
 def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: Lens) -> Batch:
@@ -22,12 +23,11 @@ def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: L
         lens=lens,
         shapes=table.rows,
         projections=Projection.scratch(len(scene.instances)),
-        groups=Groups.scratch(table.group_count // WIDTH + 1),
         draw_opaque=draw_opaque,
         draw_see_through=draw_see_through if contents.has_see_through else None,
         draw_marks=draw_marks if contents.has_marks else None,
-    )
-    list_groups.run(batch)
+    ).keep(table)
+    list_groups(batch, table.group_count)
     return batch
 
 
@@ -36,7 +36,8 @@ def _groups_over(batch: Batch, tile: Tile, first: int, see_through: int) -> int:
     groups = batch.groups[first // WIDTH]
     across = (groups.left <= tile.right) & (groups.right >= tile.left)
     down = (groups.top <= tile.bottom) & (groups.bottom >= tile.top)
-    return bits(across & down & (groups.see_through == see_through)) & first_lanes(batch.group_count - first)
+    wanted = (groups.see_through == see_through) & (groups.key >= tile.horizon)
+    return bits(across & down & wanted) & first_lanes(batch.group_count - first)
 
 
 @kernel
@@ -55,13 +56,15 @@ def draw_tile(batch: Batch, tile: Tile, see_through: int) -> None:
     tile.draw, tile.instance = batch.draw_see_through if see_through else batch.draw_opaque, -1
     for first in range(0, batch.group_count, WIDTH):
         for place in each_bit(_groups_over(batch, tile, first, see_through)):
-            entry = lane(batch.groups[first // WIDTH], place)
+            entry = entry_of(batch.groups, first + place)
             projection = batch.projections[entry.instance]
             if entry.instance != tile.instance:
                 _take_up(tile, world, lens, entry.instance)
                 extra = margin(world, entry.instance)
                 window = Float4(tile.left - extra, tile.top - extra, tile.right + extra, tile.bottom + extra)
                 set_planes(planes, lens, projection, window)
+            if tile.horizon > FARTHEST and world.mark_widths[entry.instance] == 0.0:
+                set_far_plane(planes, projection, key_of_depth(lens, tile.horizon))
 
             shape, start = batch.shapes[world.instances[entry.instance].shape_number], WIDTH * entry.group
             near_tile = boxes_within(planes, shape.cluster_boxes[entry.group])
@@ -70,6 +73,8 @@ def draw_tile(batch: Batch, tile: Tile, see_through: int) -> None:
                     batch.draw_marks(tile, world, lens, projection, shape.clusters[start + index])
                 else:
                     _draw_triangles(tile, lens, projection, shape.clusters[start + index])
+            if near_tile and not see_through:
+                update_horizon(tile)
 
 
 @inline

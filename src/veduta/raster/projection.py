@@ -56,6 +56,11 @@ def set_planes(planes: Array[Double4], lens: Lens, projection: Projection, windo
 
 
 @inline
+def set_far_plane(planes: Array[Double4], projection: Projection, depth: float) -> None:
+    planes[1] = projection.exact[3] * depth - projection.exact[2]
+
+
+@inline
 def boxes_within(planes: Array[Double4], boxes: Boxes) -> int:
     """The boxes that lie wholly outside none of the planes."""
     least = Float(0.0)

@@ -62,6 +62,10 @@ class Tile(Record):
     pattern_box: Int4  # the least x and y of those, and the greatest
     nearest: Array[Samples]  # by slot: the nearest opaque surface
 
+    horizon: float  # a key below this is hidden everywhere in the tile
+    horizon_age: int
+    open_block: int  # the `blocks` before this one are covered
+
     # See-through surfaces in front of that, nearest first: layers[depth * len(nearest) + slot].
     layers: Array[Samples]
     layer_counts: Array[Int32]  # by slot; LAYERS + 1 where some did not fit

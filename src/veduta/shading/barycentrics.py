@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Number, Vec3, maximum
+from veduta.simd.lanes import Float, Reals, Vec3, maximum
 from veduta.simd.vectors import TINY, clamp, cross, dot
 
 
@@ -54,10 +54,10 @@ def change_along(crossing: Crossing, hits: Hits, axis: Vec3) -> Weights:
 
 
 @inline
-def change_of(weights: Weights, ab: Number, ac: Number) -> Number:
-    return ab * weights.b + ac * weights.c  # type: ignore[operator, return-value]
+def change_of(weights: Weights, ab: Reals, ac: Reals) -> Reals:
+    return ab * weights.b + ac * weights.c
 
 
 @inline
-def interpolate(weights: Weights, a: Number, b: Number, c: Number) -> Number:
+def interpolate(weights: Weights, a: Reals, b: Reals, c: Reals) -> Reals:
     return a + change_of(weights, b - a, c - a)

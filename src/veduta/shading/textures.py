@@ -1,6 +1,6 @@
 """Texture look-ups: wrap, choose a level from the footprint, filter."""
 
-from veduta.packing.texels import MIRROR, REPEAT, Atlas, bilinear, find_level
+from veduta.packing.texels import MIRROR, REPEAT, Atlas, bilinear, fetch_square, find_level
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Vec3, bits, floor, maximum, minimum
 from veduta.simd.records import Record
@@ -52,10 +52,13 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
     detail = clamp(0.5 * rough_log2(longest), 0.0, atlas.last_level)
     level = Int(detail)
     share = detail - Float(level)
-    at.color = bilinear(atlas, find_level(atlas, level), u, v)
     if bits(share > 0.0):
-        coarser = bilinear(atlas, find_level(atlas, minimum(level + 1, atlas.last_level)), u, v)
-        at.color = mix(at.color, coarser, share)
+        # Both are fetched before either is blended, so that their cache misses overlap.
+        fine_level, coarse_level = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
+        fine, coarse = fetch_square(atlas, fine_level, u, v), fetch_square(atlas, coarse_level, u, v)
+        at.color = mix(bilinear(fine), bilinear(coarse), share)
+    else:
+        at.color = bilinear(fetch_square(atlas, find_level(atlas, level), u, v))
 
 
 @inline

@@ -109,7 +109,8 @@ def _describe(value: Any) -> object:
         return value.role, value.dtype.base.str, value.dtype.shape, _describe(value.target)
     if isinstance(value, type) and issubclass(value, Record):
         if value not in _record_digests:
-            fields = record_fields(value).items()
+            record: type = value
+            fields = record_fields(record).items()
             _record_digests[value] = _digest([(name, _describe(layout)) for name, (_, layout) in fields])
         return _record_digests[value]
     if isinstance(value, int | float):

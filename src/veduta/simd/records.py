@@ -1,10 +1,10 @@
 """Named fields in plain memory: how Python hands a kernel many things in one argument."""
 
+import ctypes
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
 from struct import Struct
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -20,20 +20,37 @@ class Record:
     Fields start as zero, so an unset array is empty and an unset record or stage is false.
     """
 
+    _dtype: ClassVar[np.dtype[Any]]
+    _room: ClassVar[Any]
+    _writers: ClassVar[dict[str, tuple[Callable[..., None], int, _Words]]]
+
+    def __init_subclass__(cls: Any) -> None:
+        cls._dtype, cls._writers = record_dtype(cls), {}
+        cls._room = ctypes.c_char * (cls._dtype.itemsize + CACHE_LINE)
+        for name, (offset, layout) in record_fields(cls).items():
+            packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
+            cls._writers[name] = packer.pack_into, offset, words_for(layout)
+
     def __init__(self, **fields: Any) -> None:
-        self._memory = aligned_empty(record_dtype(type(self)).itemsize, np.uint8)
-        self._memory.fill(0)
+        room = self._room()
+        start = -ctypes.addressof(room) % CACHE_LINE
+        self._memory = memoryview(room)[start : start + self._dtype.itemsize]
         self._held: dict[str, Any] = {}
-        self.address: int = self._memory.ctypes.data
+        self.address: int = ctypes.addressof(room) + start
         self.set(**fields)
 
     def set(self, **fields: Any) -> Self:
         """Write fields."""
-        writers, memory = _writers(type(self)), self._memory.data
+        writers, memory = self._writers, self._memory
         for name, value in fields.items():
             pack_into, offset, words = writers[name]
             pack_into(memory, offset, *words(value))
         self._held.update(fields)
+        return self
+
+    def keep(self, owner: object) -> Self:
+        """Keep alive the owner of memory that this record reaches only through a table of addresses."""
+        self._owner = owner
         return self
 
     @classmethod
@@ -46,12 +63,12 @@ class Record:
     @classmethod
     def table_of(cls, records: Sequence[Self]) -> NDArray[Any]:
         """A structured array of copies. The records themselves must outlive it, as they keep its targets alive."""
-        return np.frombuffer(b"".join([record._memory.data for record in records]), record_dtype(cls))
+        return np.frombuffer(b"".join([record._memory for record in records]), cls._dtype)
 
     @classmethod
     def scratch(cls, count: int) -> NDArray[Any]:
         """A structured array for a kernel to fill. Rows that are never touched cost no memory."""
-        return aligned_empty(count, record_dtype(cls))
+        return aligned_empty(count, cls._dtype)
 
 
 def aligned_empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -84,12 +101,3 @@ def words_for(layout: Layout) -> _Words:
     if layout.role == "number":
         return lambda number: (number,)
     return lambda numbers: numbers.ravel().tolist() if isinstance(numbers, np.ndarray) else numbers
-
-
-@cache
-def _writers(record: type) -> dict[str, tuple[Callable[..., None], int, _Words]]:
-    writers = {}
-    for name, (offset, layout) in record_fields(record).items():
-        packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
-        writers[name] = packer.pack_into, offset, words_for(layout)
-    return writers

@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Double4, Float, Float4, Int, Number, Vec3, fma, maximum, minimum, sqrt
+from veduta.simd.lanes import Double4, Float, Float4, Int, Number, Reals, Vec3, fma, maximum, minimum, sqrt
 from veduta.simd.memory import Array, gather
 
 Quad = TypeVar("Quad", Float4, Double4)
@@ -48,9 +48,9 @@ def smallest_part(v: Vec3) -> Float:
 
 
 @inline
-def mix(a: Number, b: Number, share: Float) -> Number:
+def mix(a: Reals, b: Reals, share: Float) -> Reals:
     """`a` where `share` is 0, and `b` where it is 1."""
-    return a + (b - a) * share  # type: ignore[operator, return-value]
+    return a + (b - a) * share
 
 
 @inline

@@ -116,14 +116,18 @@ def _accepts(layout: Layout, have: Type, one_lane: bool = False) -> bool:
     return single and (scalar_of(want) in types.real_domain or scalar_of(have) not in types.real_domain)
 
 
-def item_address(builder: Builder, array: Value, item: Layout, index: Value, count: int = 1) -> Value:
-    """Where `count` items start."""
+def check_bounds(builder: Builder, array: Value, index: Value, count: int) -> None:
     if checks_bounds():
         length = builder.extract_value(array, 1)
         last = builder.add(index, I64(count - 1))
         outside = builder.or_(builder.icmp_unsigned(">=", index, length), builder.icmp_unsigned(">=", last, length))
         with builder.if_then(outside, likely=False):
             call(builder, "llvm.trap", ir.VoidType())
+
+
+def item_address(builder: Builder, array: Value, item: Layout, index: Value, count: int = 1) -> Value:
+    """Where `count` items start."""
+    check_bounds(builder, array, index, count)
     return builder.gep(builder.extract_value(array, 0), [builder.mul(index, I64(item.dtype.itemsize))])
 
 

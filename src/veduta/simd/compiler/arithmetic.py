@@ -28,6 +28,8 @@ from veduta.simd.compiler.values import (
     Value,
     Vector,
     aggregate,
+    as_mask,
+    as_truths,
     call,
     convert,
     llvm_type,
@@ -41,6 +43,7 @@ from veduta.simd.lanes import WIDTH
 _Emit = Callable[..., Value]
 _B = ir.IRBuilder
 _MAY_FUSE = ("contract",)  # the only liberty taken with IEEE arithmetic
+_WIDE = (MASK, INT, FLOAT, VEC3, INT4, FLOAT4, DOUBLE4)
 _RANK = [types.boolean, types.uint8, types.int32, types.int64, types.float32, types.float64]
 
 
@@ -77,10 +80,12 @@ def _elementwise(functions: list[Any], on_reals: _Emit | None, on_integers: _Emi
     def meaning(*kinds: Type) -> Operation | None:
         kind = _common(kinds, real=on_integers is None)
         emit = on_reals if scalar_of(kind) in types.real_domain else on_integers
-        if kind is None or emit is None or (test and kind == VEC3):
+        if kind is None or emit is None:
             return None
-        truth = Vector(types.boolean, kind.width) if isinstance(kind, Vector) else types.boolean
-        return Operation(truth if test else kind, lambda builder, *values: _apply(builder, emit, kind, values, kinds))
+        if test and kind in _WIDE:
+            compare = Operation(MASK, lambda b, *values: as_mask(b, _apply(b, emit, kind, values, kinds)))
+            return compare if kind in (INT, FLOAT) else None
+        return Operation(types.boolean if test else kind, lambda b, *values: _apply(b, emit, kind, values, kinds))
 
 
 def _llvm_function(name: str, *flags: Value) -> _Emit:
@@ -143,7 +148,8 @@ def _where(mask: Type, *kinds: Type) -> Operation | None:
         return None
 
     def emit(builder: Builder, chosen: Value, *values: Value) -> Value:
-        return _apply(builder, lambda b, x, y: b.select(chosen, x, y), kind, values, kinds)
+        truths = as_truths(builder, chosen)
+        return _apply(builder, lambda b, x, y: b.select(truths, x, y), kind, values, kinds)
 
     return Operation(kind, emit)
 
@@ -165,7 +171,6 @@ def _constructor(function: Any, want: Type) -> None:
         return Operation(want, emit) if len(kinds) == (3 if want == VEC3 else want.width) else None
 
 
-_WIDE = (MASK, INT, FLOAT, VEC3, INT4, FLOAT4, DOUBLE4)
 for _function, _kind in {
     bool: types.boolean,
     int: types.int64,
@@ -202,11 +207,13 @@ def _reduction(symbol: str) -> _Emit:
     return emit
 
 
-_PACKED = ir.IntType(WIDTH)
+_PACKED, _TRUTHS = ir.IntType(WIDTH), ir.VectorType(I1, WIDTH)
 _reinterpretation(lanes.float_bits, FLOAT, INT)
 _reinterpretation(lanes.from_bits, INT, FLOAT)
-_reinterpretation(lanes.bits, MASK, types.int64, lambda b, mask: b.zext(b.bitcast(mask, _PACKED), I64))
-_reinterpretation(lanes.mask_of, types.int64, MASK, lambda b, word: b.bitcast(b.trunc(word, _PACKED), MASK.llvm))
+_reinterpretation(lanes.bits, MASK, types.int64, lambda b, mask: b.zext(b.bitcast(as_truths(b, mask), _PACKED), I64))
+_reinterpretation(
+    lanes.mask_of, types.int64, MASK, lambda b, word: as_mask(b, b.bitcast(b.trunc(word, _PACKED), _TRUTHS))
+)
 _reinterpretation(lanes.smallest, FLOAT, types.float32, _reduction("<"))
 _reinterpretation(lanes.largest, FLOAT, types.float32, _reduction(">"))
 rule(lanes.lane_index)(lambda: Operation(INT, lambda builder: ir.Constant(INT.llvm, list(range(WIDTH)))))

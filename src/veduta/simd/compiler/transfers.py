@@ -4,11 +4,13 @@ Gathers are built from plain loads and shuffles. That beats the gather instructi
 each lane wants several neighbouring numbers.
 """
 
+from collections.abc import Callable
+
 from llvmlite import ir
 from numba import from_dtype, types
 
 from veduta.simd import memory
-from veduta.simd.compiler.access import item_address, load_from, store_to
+from veduta.simd.compiler.access import check_bounds, item_address, load_from, store_to
 from veduta.simd.compiler.values import (
     I32,
     I64,
@@ -27,7 +29,9 @@ from veduta.simd.compiler.values import (
     vector,
 )
 from veduta.simd.lanes import WIDTH
+from veduta.simd.layout import Layout
 
+_Addresses = Callable[[int], list[Value]]
 _QUARTERS = range(0, WIDTH, 4)
 
 
@@ -64,13 +68,35 @@ def _store_square(array: Type, start: Type, stride: Type, kind: Type) -> Operati
     return Operation(types.none, emit) if kind == _lanes_of(array) else None
 
 
-def _indices(builder: Builder, index: Value) -> list[Value]:
-    """Each lane of `index`, by way of memory. Atomic loads stop LLVM from using slower extractions instead."""
+class _VolatileLoad(ir.LoadInstr):  # type: ignore[misc]
+    def descr(self, text: list[str]) -> None:
+        super().descr(text)
+        text[-1] = text[-1].replace("load", "load volatile", 1)
+
+
+def _addresses(builder: Builder, array: Value, item: Layout, index: Value, *spans: tuple[Value, int]) -> _Addresses:
+    """A function that gives one lane's address for each span: `count` items that start `offset` after its own.
+
+    The indices go by way of memory, which is quicker than picking them out of a register, and `volatile` holds LLVM
+    to that. They count in steps of at most eight bytes, the largest that an x86 address can scale by itself.
+    """
+    step = min(item.dtype.itemsize, 8)
     room = on_stack(builder, INT.llvm)
-    builder.store(index, room)
-    numbers = builder.bitcast(room, I32.as_pointer())
-    places = [builder.gep(numbers, [I32(lane)]) for lane in range(WIDTH)]
-    return [builder.zext(builder.load_atomic(place, "monotonic", 4), I64) for place in places]
+    builder.store(builder.mul(index, INT.llvm([item.dtype.itemsize // step] * WIDTH)), room)
+    starts = [
+        builder.gep(builder.extract_value(array, 0), [builder.mul(at, I64(item.dtype.itemsize))]) for at, _ in spans
+    ]
+
+    def of_lane(lane: int) -> list[Value]:
+        for offset, count in spans:
+            check_bounds(
+                builder, array, builder.add(builder.sext(builder.extract_element(index, I32(lane)), I64), offset), count
+            )
+        steps = _VolatileLoad(builder.block, builder.gep(builder.bitcast(room, I32.as_pointer()), [I32(lane)]))
+        builder._insert(steps)
+        return [builder.gep(start, [builder.mul(builder.zext(steps, I64), I64(step))]) for start in starts]
+
+    return of_lane
 
 
 def _joined(builder: Builder, parts: list[Value]) -> Value:
@@ -88,8 +114,8 @@ def _per_quarter(builder: Builder, a: Value, b: Value, picks: tuple[int, ...]) -
 @rule(memory.gather)
 def _gather_numbers(array: Type, index: Type) -> Operation | None:
     def emit(builder: Builder, values: Value, places: Value) -> Value:
-        addresses = [item_address(builder, values, array.item, place) for place in _indices(builder, places)]
-        return vector(builder, [load_from(builder, address, llvm_type(kind.scalar)) for address in addresses])
+        address = _addresses(builder, values, array.item, places, (I64(0), 1))
+        return vector(builder, [load_from(builder, address(lane)[0], llvm_type(kind.scalar)) for lane in range(WIDTH)])
 
     return Operation(kind, emit) if (kind := _lanes_of(array)) and index == INT else None
 
@@ -97,8 +123,8 @@ def _gather_numbers(array: Type, index: Type) -> Operation | None:
 @rule(memory.gather)
 def _gather_fours(array: Type, index: Type) -> Operation | None:
     def emit(builder: Builder, values: Value, places: Value) -> Value:
-        addresses = [item_address(builder, values, array.item, place) for place in _indices(builder, places)]
-        items = [load_from(builder, address, Vector(kind.scalar, 4).llvm) for address in addresses]
+        address, four = _addresses(builder, values, array.item, places, (I64(0), 1)), Vector(kind.scalar, 4).llvm
+        items = [load_from(builder, address(lane)[0], four) for lane in range(WIDTH)]
         # Four 4x4 transposes at once.
         a, b, c, d = (_joined(builder, items[row::4]) for row in range(4))
         parts = []
@@ -113,10 +139,9 @@ def _gather_fours(array: Type, index: Type) -> Operation | None:
 @rule(memory.gather_square)
 def _gather_square(array: Type, index: Type, stride: Type) -> Operation | None:
     def emit(builder: Builder, values: Value, places: Value, step: Value) -> Value:
-        firsts, parts = _indices(builder, places), []
-        for row in (firsts, [builder.add(first, step) for first in firsts]):
-            addresses = [item_address(builder, values, array.item, place, 2) for place in row]
-            pairs = [load_from(builder, address, ir.DoubleType()) for address in addresses]
+        address, parts = _addresses(builder, values, array.item, places, (I64(0), 2), (step, 2)), []
+        squares = [[load_from(builder, row, ir.DoubleType()) for row in address(lane)] for lane in range(WIDTH)]
+        for pairs in zip(*squares, strict=True):
             a, b = (
                 builder.bitcast(vector(builder, [pairs[start + i] for start in _QUARTERS for i in two]), INT.llvm)
                 for two in ((0, 1), (2, 3))

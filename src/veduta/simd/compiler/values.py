@@ -10,6 +10,7 @@ from numba.extending import models, register_model
 
 from veduta.simd.lanes import WIDTH
 from veduta.simd.layout import Layout
+from veduta.simd.target import instruction_set
 
 I1, I8, I32, I64 = (ir.IntType(width) for width in (1, 8, 32, 64))
 ADDRESS = I8.as_pointer()
@@ -18,6 +19,8 @@ Type = Any  # a Numba type
 Value = Any  # an LLVM value
 Builder = Any
 
+# Without mask registers, a truth value is a whole lane of ones or zeros, as the CPU's comparisons give it.
+_HAS_MASK_REGISTERS = instruction_set() == "x86-64-v4"
 _SCALARS = {
     types.boolean: I1,
     types.uint8: I8,
@@ -40,7 +43,8 @@ class Vector(Plain):
     def __init__(self, scalar: Type, width: int) -> None:
         self.scalar, self.width = scalar, width
         name = {"bool": "Mask", "int32": "Int", "float32": "Float", "float64": "Double"}[scalar.name]
-        super().__init__(name if width == WIDTH else f"{name}{width}", ir.VectorType(_SCALARS[scalar], width))
+        number = I32 if scalar == types.boolean and not _HAS_MASK_REGISTERS else _SCALARS[scalar]
+        super().__init__(name if width == WIDTH else f"{name}{width}", ir.VectorType(number, width))
 
 
 class ArrayOf(Plain):
@@ -126,9 +130,11 @@ def convert(builder: Builder, value: Value, have: Type, want: Type) -> Value:
             return aggregate(builder, parts)
         return aggregate(builder, [convert(builder, value, have, FLOAT)] * 3)
     if isinstance(want, Vector) and not isinstance(have, Vector):
-        blank = ir.Constant(want.llvm, ir.Undefined)
-        first = builder.insert_element(blank, convert(builder, value, have, want.scalar), I32(0))
-        return shuffle(builder, first, blank, [0] * want.width)
+        one = vector(builder, [convert(builder, value, have, want.scalar)])
+        spread = shuffle(builder, one, one, [0] * want.width)
+        return as_mask(builder, spread) if want == MASK else spread
+    if have == MASK:
+        value = as_truths(builder, value)
     return _convert_numbers(builder, value, scalar_of(have), scalar_of(want), llvm_type(want))
 
 
@@ -149,6 +155,20 @@ def _convert_numbers(builder: Builder, value: Value, have: Type, want: Type, res
     if _SCALARS[want].width < _SCALARS[have].width:
         return builder.trunc(value, result)
     return (builder.zext if unsigned else builder.sext)(value, result)
+
+
+def as_mask(builder: Builder, truths: Value) -> Value:
+    """A `Mask` from sixteen single bits."""
+    if _HAS_MASK_REGISTERS:
+        return truths
+    # Left to itself, LLVM would narrow the lanes to bytes between uses, at the cost of several shuffles each time.
+    wide = builder.bitcast(builder.sext(truths, MASK.llvm), FLOAT.llvm)
+    return builder.bitcast(call(builder, f"llvm.arithmetic.fence.v{WIDTH}f32", FLOAT.llvm, wide), MASK.llvm)
+
+
+def as_truths(builder: Builder, mask: Value) -> Value:
+    """The reverse of `as_mask`."""
+    return mask if _HAS_MASK_REGISTERS else builder.icmp_signed("<", mask, MASK.llvm(None))
 
 
 def aggregate(builder: Builder, parts: list[Value], kind: ir.Type | None = None) -> Value:
