@@ -3,10 +3,10 @@
 Few triangles need it, so it works on one at a time, in double precision, in the shape's own coordinates.
 """
 
-from veduta.packing.lenses import Lens, key_of_depth
+from veduta.packing.lenses import Lens
 from veduta.raster.clusters import Cluster
 from veduta.raster.coverage import GUARD_BAND
-from veduta.raster.projection import PLANES, Projection, set_planes
+from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes
 from veduta.raster.tiles import Tile, Triangles
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Double4, Float4, Int, bits, each_bit, maximum
@@ -45,7 +45,7 @@ def draw_clipped(
         # A corner that survives keeps the very pixel that unclipped neighbours gave it, so no crack opens.
         for k in range(count):
             kept = seen.a if sources[k] == 0 else seen.b if sources[k] == 1 else seen.c
-            corner = _project(lens, projection, points[k]) if sources[k] == _NEW else kept
+            corner = exactly_in_picture(lens, projection, points[k]) if sources[k] == _NEW else kept
             x, y = clamp(corner.x, -GUARD_BAND, GUARD_BAND), clamp(corner.y, -GUARD_BAND, GUARD_BAND)
             corners[k] = Float4(x, y, corner.z, 0.0)
         if count >= 3:
@@ -74,11 +74,3 @@ def _cut(plane: Double4, points: Array[Double4], sources: Array[int], count: int
             points[end + kept], sources[end + kept] = inner + (outer - inner) * share, _NEW
             kept += 1
     return kept
-
-
-@inline
-def _project(lens: Lens, projection: Projection, point: Double4) -> Float4:
-    rows = projection.exact
-    key = key_of_depth(lens, dot4(rows[2], point))
-    shrink = key if lens.perspective else 1.0
-    return Float4(dot4(rows[0], point) * shrink, dot4(rows[1], point) * shrink, key, 0.0)

@@ -5,16 +5,22 @@ from veduta.packing.shapes import DOTS, TRIANGLES
 from veduta.packing.world import Instance, World
 from veduta.raster.clusters import Cluster
 from veduta.raster.coverage import GUARD_BAND
-from veduta.raster.projection import PLANES, Projection, set_planes, to_lens, to_picture
+from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes, to_lens, to_picture
 from veduta.raster.tiles import Tile, Triangles
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Double4, Float, Float4, Vec3, bits, maximum, minimum, sqrt, where
-from veduta.simd.memory import Array, local
-from veduta.simd.vectors import TINY, affine, clamp, cross, dot, mix
+from veduta.simd.lanes import Double4, Float, Float4, Vec3, bits, each_bit, maximum, minimum, sqrt, where
+from veduta.simd.memory import Array, lane, local
+from veduta.simd.records import Record
+from veduta.simd.vectors import TINY, clamp, cross, dot, dot4
 
 _REACH = GUARD_BAND - 8192.0  # leaves room for the widest mark
-_STEEPEST = 2.0  # a mark stays whole on surfaces that recede up to this many pixels' length for each pixel across
-_MOST_LIFT = 0.01  # of the depth
+_STEEPEST = 3.0  # a mark stays whole on surfaces that recede up to this many pixels' length for each pixel across
+_MOST_LIFT = 0.05  # of the depth
+
+
+class _Segments(Record):
+    a: Vec3
+    b: Vec3
 
 
 @inline
@@ -47,14 +53,14 @@ def draw_marks(tile: Tile, world: World, lens: Lens, projection: Projection, clu
         lanes &= ~_culled(lens, instance, projection, cluster, tile.front_is_clockwise)
 
     for edge in range(3 if kind == TRIANGLES else 1):
-        start, end, inside = _clip(planes, ends[edge], ends[edge + 1])
-        p, q = _in_picture(lens, projection, start, width), _in_picture(lens, projection, end, width)
+        p, q, inside = _visible_part(lens, projection, planes, ends[edge], ends[edge + 1], lanes)
+        p, q = _placed(lens, p, width), _placed(lens, q, width)
         if kind == DOTS:
             along = Vec3(0.5 * width, 0.0, 0.0)
             p, q, side = p - along, p + along, Vec3(0.0, 0.5 * width, 0.0)
         else:
             p, q, side = _stroke(p, q, width)
-        _draw_quads(tile, p, q, side, cluster, lanes & inside)
+        _draw_quads(tile, p, q, side, cluster, inside)
 
 
 @inline
@@ -68,24 +74,42 @@ def _culled(lens: Lens, instance: Instance, projection: Projection, cluster: Clu
 
 
 @inline
-def _clip(planes: Array[Double4], a: Vec3, b: Vec3) -> tuple[Vec3, Vec3, int]:
-    """The part of each segment within the planes, and the lanes that have one (Liang and Barsky 1984)."""
-    enter, leave = Float(0.0), Float(1.0)
-    for index in range(PLANES):
-        plane = Float4(planes[index])
-        at_a, at_b = affine(plane, a), affine(plane, b)
-        crossing = at_a / (at_a - at_b)
-        enter = where(at_a < 0.0, where(at_b < 0.0, 2.0, maximum(crossing, enter)), enter)
-        leave = where(at_b < 0.0, minimum(crossing, leave), leave)
-    return mix(a, b, enter), mix(b, a, 1.0 - leave), bits(enter <= leave)
+def _visible_part(
+    lens: Lens, projection: Projection, planes: Array[Double4], a: Vec3, b: Vec3, lanes: int
+) -> tuple[Vec3, Vec3, int]:
+    """The ends in the picture of what lies within the planes, and those of `lanes` that have such a part."""
+    given, seen = local(_Segments), local(_Segments)
+    start, end = to_lens(projection, a), to_lens(projection, b)
+    given.a, given.b, seen.a, seen.b = a, b, to_picture(lens, start), to_picture(lens, end)
+    spread = maximum(abs(seen.a), abs(seen.b))
+    in_range = (minimum(start.z, end.z) >= lens.safe_near) & (maximum(start.z, end.z) <= lens.safe_far)
+
+    # The rest are cut one by one, in double precision, since a line may be a million times longer than the part seen.
+    for index in each_bit(lanes & ~bits(in_range & (maximum(spread.x, spread.y) <= _REACH))):
+        whole, part, to_point = lane(given, index), lane(seen, index), Double4(0.0, 0.0, 0.0, 1.0)
+        first, last, is_seen = _clip(planes, Double4(whole.a) + to_point, Double4(whole.b) + to_point)
+        part.a, part.b = exactly_in_picture(lens, projection, first), exactly_in_picture(lens, projection, last)
+        if not is_seen:
+            lanes ^= 1 << index
+    return seen.a, seen.b, lanes
 
 
 @inline
-def _in_picture(lens: Lens, projection: Projection, point: Vec3, width: float) -> Vec3:
-    seen = to_lens(projection, point)
-    # Clipping rounds, and could leave an end just behind the eye.
-    depth = maximum(seen.z, lens.safe_near) if lens.safe_near < lens.safe_far else seen.z
-    pixel = to_picture(lens, Vec3(seen.x, seen.y, depth))
+def _clip(planes: Array[Double4], a: Double4, b: Double4) -> tuple[Double4, Double4, bool]:
+    """The part of a segment within the planes, and whether there is one."""
+    for index in range(PLANES):
+        at_a, at_b = dot4(planes[index], a), dot4(planes[index], b)
+        if not (at_a >= 0.0 or at_b >= 0.0):
+            return a, b, False
+        if at_a < 0.0:
+            a = b + (a - b) * (at_b / (at_b - at_a))
+        elif at_b < 0.0:
+            b = a + (b - a) * (at_a / (at_a - at_b))
+    return a, b, True
+
+
+@inline
+def _placed(lens: Lens, pixel: Vec3, width: float) -> Vec3:
     return Vec3(clamp(pixel.x, -_REACH, _REACH), clamp(pixel.y, -_REACH, _REACH), lifted(lens, pixel.z, Float(width)))
 
 

@@ -9,7 +9,7 @@ from veduta.simd.kernels import inline
 from veduta.simd.lanes import Double4, Float, Float4, Vec3, bits, minimum
 from veduta.simd.memory import Array
 from veduta.simd.records import Record
-from veduta.simd.vectors import affine, dot, row_times_matrix
+from veduta.simd.vectors import affine, dot, dot4, row_times_matrix
 
 PLANES = 6
 
@@ -40,6 +40,15 @@ def to_picture(lens: Lens, point: Vec3) -> Vec3:
     key = key_of_depth(lens, point.z)
     shrink = key if lens.perspective else Float(1.0)
     return Vec3(point.x * shrink, point.y * shrink, key)
+
+
+@inline
+def exactly_in_picture(lens: Lens, projection: Projection, point: Double4) -> Float4:
+    """Both steps for one point, in double precision."""
+    rows = projection.exact
+    key = key_of_depth(lens, dot4(rows[2], point))
+    shrink = key if lens.perspective else 1.0
+    return Float4(dot4(rows[0], point) * shrink, dot4(rows[1], point) * shrink, key, 0.0)
 
 
 @inline
