@@ -19,6 +19,7 @@ from veduta.packing.texels import (
     RED_TOP,
     REPEAT,
     Atlas,
+    Level,
     bilinear,
     encode_texel,
     fetch_square,
@@ -26,9 +27,10 @@ from veduta.packing.texels import (
 )
 from veduta.scene.textures import WRAPS, Texture, as_pixels
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Float, Int, Int4, lane_index, maximum, minimum
+from veduta.simd.lanes import WIDTH, Float, Int, Int4, Vec3, lane_index, maximum, minimum
 from veduta.simd.memory import Array, Byte, lane, store
 from veduta.simd.records import Record
+from veduta.simd.vectors import TINY, clamp
 
 
 class PackedTexture(NamedTuple):
@@ -120,14 +122,42 @@ def _build_mipmaps(source: _Source, atlas: Atlas) -> None:
             if number == 0:
                 _copy_row(source, y * width, width, atlas.texels, row)
                 continue
-            # A texel's centre is where four texels of the level before meet.
             larger = find_level(atlas, Int(number - 1))
             for x in range(0, width, WIDTH):
-                u = minimum((Float(x + lane_index()) + 0.5) / width, 1.0)
-                color = bilinear(fetch_square(atlas, larger, u, Float((y + 0.5) / height)))
-                store(atlas.texels, row + x, encode_texel(maximum(color, 0.0)))
+                color = _shrink(atlas, larger, level, Float(minimum(x + lane_index(), width - 1)), Float(y))
+                store(atlas.texels, row + x, encode_texel(clamp(color, 0.0, 1.0)))
         _fill_border(atlas.texels, start + atlas.stride, 1, width, atlas.stride, height, atlas.wrap_u)
         _fill_border(atlas.texels, start, atlas.stride, height, 1, width + 2, atlas.wrap_v)
+
+
+@inline
+def _shrink(atlas: Atlas, larger: Level, level: Level, x: Float, y: Float) -> Vec3:
+    """The mean of the part of `larger` that lies under texel (x, y) of `level`."""
+    width, height = Float(level.width), Float(level.height)
+    if (lane(larger.width, 0) | lane(larger.height, 0)) & 1 == 0:  # its centre is where four texels meet
+        return bilinear(fetch_square(atlas, larger, (x + 0.5) / width, (y + 0.5) / height))
+    left, right, right_share = _taps(x, width, Float(larger.width))
+    top, bottom, bottom_share = _taps(y, height, Float(larger.height))
+    total = Vec3(0.0)
+    for tap in range(4):
+        u, across = (right, right_share) if tap & 1 else (left, 1.0 - right_share)
+        v, down = (bottom, bottom_share) if tap & 2 else (top, 1.0 - bottom_share)
+        total += bilinear(fetch_square(atlas, larger, u, v)) * (across * down)
+    return total
+
+
+@inline
+def _taps(index: Float, size: Float, larger_size: Float) -> tuple[Float, Float, Float]:
+    """Along an odd side a texel lies over three. Two bilinear reads weigh those rightly, with half the middle in each.
+
+    Returns where both are, and the second one's share.
+    """
+    first = (2.0 * index + 1.0) * size / larger_size - index
+    last = maximum(index + 1.0 - (2.0 * index + 2.0) * size / larger_size, 0.0)
+    half_middle = maximum(1.0 - first - last, TINY) * 0.5
+    before = 2.0 * index + 0.5 + half_middle / (first + half_middle)
+    after = 2.0 * index + 1.5 + last / (last + half_middle)
+    return clamp(before / larger_size, 0.0, 1.0), clamp(after / larger_size, 0.0, 1.0), last + half_middle
 
 
 @inline
