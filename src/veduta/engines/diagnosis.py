@@ -8,6 +8,7 @@ from veduta.scene.cameras import Camera
 from veduta.scene.flattening import FlatScene
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def why_empty(flat: FlatScene, camera: Camera, size: tuple[int, int]) -> str:
     """The likeliest reason, with its cure. `camera` must be resolved."""
     if flat.loose_bounds is None:
@@ -16,7 +17,7 @@ def why_empty(flat: FlatScene, camera: Camera, size: tuple[int, int]) -> str:
     corners = np.array(list(product(*flat.loose_bounds.T, [1.0])))
     depths = -(corners @ view[2])
     x, y, _, w = projection @ view @ corners.T
-    if (depths <= 0).all() and (w <= 0).all():
+    if (depths <= 0).all() and (depths < (camera.near or 0)).all():
         return "the scene is behind the camera, which looks along -Z (along +Z for `Camera.from_opencv`)"
     if (depths < (camera.near or 0)).all() or (depths > (camera.far or np.inf)).all():
         return (

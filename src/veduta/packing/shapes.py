@@ -17,6 +17,7 @@ from veduta.simd.records import Record
 
 TRIANGLES, SEGMENTS, DOTS = range(3)
 _FAR_FROM_ORIGIN = 16  # times its own size; nearer than that, a shape keeps its coordinates bit for bit
+_MOST_UV = 1e18  # sums of these stay finite
 
 
 class Shape(Record):
@@ -53,6 +54,7 @@ class PackedShape:
             face_colors=amounts_with_alpha(face_colors, linear_light),
         )
 
+    @np.errstate(over="ignore")  # only a vertex that is already broken can lie outside the bounds
     def _place(self, geometry: Geometry) -> None:
         """Store the vertices at the working size and, if float32 would blur them, nearer the origin."""
         low, high = np.zeros((2, 3)) if geometry.bounds is None else geometry.bounds
@@ -94,7 +96,9 @@ class PackedShape:
             if mesh.normals is not None:
                 normals[:, :3] = mesh.normals
         if mesh.uv is not None:
-            self.positions[:, 3], normals[:, 3] = mesh.uv[sources].T
+            self.positions[:, 3], normals[:, 3] = (
+                np.nan_to_num(mesh.uv[sources], posinf=0, neginf=0).clip(-_MOST_UV, _MOST_UV).T
+            )
         return normals, sources
 
 

@@ -35,7 +35,11 @@ def _as_vertices(value: Any, name: str) -> NDArray[np.floating[Any]]:
 
 
 def _attribute(width: int) -> Check[NDArray[np.float32] | None]:
-    return optional(lambda value, name: read_only(_rows(value, name, width).astype(np.float32, order="C")))
+    @np.errstate(over="ignore")  # too large becomes infinite, which is drawn like any other broken value
+    def check(value: Any, name: str) -> NDArray[np.float32]:
+        return read_only(_rows(value, name, width).astype(np.float32, order="C"))
+
+    return optional(check)
 
 
 def _indices(width: int) -> Check[NDArray[np.int32]]:

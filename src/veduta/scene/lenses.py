@@ -8,7 +8,7 @@ from veduta.errors import SceneError
 from veduta.tuples import Entries
 
 # Depth precision does not depend on the near plane, so inside a scene it can sit this close, as a share of far.
-_NEAREST = 1e-7
+_NEAREST = 1e-10
 
 
 class Perspective(NamedTuple):
