@@ -5,8 +5,6 @@ from typing import Any
 
 from veduta.scene.graph import Node
 
-MOST_NODES = 10_000_000
-
 
 def add_parts(parent: Node, parts: Sequence[Any], **fields: Any) -> Node:
     """Add one node for an object. It holds a single part itself, and several parts as its children."""

@@ -16,6 +16,7 @@ from veduta.scene import trimeshes
 from veduta.scene.cameras import Camera
 from veduta.scene.flattening import FlatScene, Flattener
 from veduta.scene.geometry import Geometry
+from veduta.scene.layout import check_node_count
 from veduta.scene.lights import Light
 from veduta.scene.materials import Material, as_material
 from veduta.scene.placement import Placement
@@ -175,6 +176,7 @@ class Node(Placement):
     def _copy(self, *, keep_materials: bool = True) -> Node:
         """Plain nodes like this one and those below it, which share their things."""
         records = self._records()
+        check_node_count(len(records))
         for name in _SCENE_FIELDS:
             records[0][1].pop(name, None)
         if not keep_materials:

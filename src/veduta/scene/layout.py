@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.arguments import read_only
+from veduta.errors import SceneError
 from veduta.scene.geometry import Geometry
 from veduta.scene.lights import Light
 from veduta.scene.materials import Material
@@ -17,6 +18,13 @@ from veduta.scene.tracking import Changes
 
 if TYPE_CHECKING:
     from veduta.scene.graph import Node
+
+MOST_NODES = 10_000_000
+
+
+def check_node_count(count: int) -> None:
+    if count > MOST_NODES:
+        raise SceneError(f"scene has over {MOST_NODES:,} nodes; merge small parts into one Mesh, Lines or Points")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +88,7 @@ def survey(root: Node, changes: Changes) -> tuple[Layout, Tree]:
                 lights.append(thing)
                 tree.light_rows.append(row)
         if node._children:
+            check_node_count(len(tree.nodes) + len(pending) + len(node._children))
             pending += [(child, row, visible, object_id, material) for child in reversed(node._children)]
 
     # Hidden instances use up an id too, so hiding one renumbers nothing.

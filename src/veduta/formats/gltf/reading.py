@@ -12,9 +12,10 @@ from veduta.formats.gltf.container import unpack
 from veduta.formats.gltf.fields import Fields
 from veduta.formats.gltf.meshes import Meshes
 from veduta.formats.gltf.optics import read_camera, read_light
-from veduta.formats.nodes import MOST_NODES, add_parts
+from veduta.formats.nodes import add_parts
 from veduta.formats.source import Source
 from veduta.scene.graph import Node, Scene
+from veduta.scene.layout import MOST_NODES
 
 _LIGHTS, _INSTANCING = "KHR_lights_punctual", "EXT_mesh_gpu_instancing"
 _SUPPORTED = {
