@@ -31,9 +31,7 @@ def cached(name: str, build: Callable[[], bytes]) -> bytes:
             return code
         code = build()
         with suppress(OSError):
-            draft = path.with_suffix(f".{os.getpid()}")
-            draft.write_bytes(_checksum(code) + code)
-            draft.replace(path)
+            _write(path, code)
         return code
 
 
@@ -58,6 +56,15 @@ def _compiler_digest() -> str:
 
 def _checksum(content: bytes) -> bytes:
     return blake2b(content, digest_size=_CHECKSUM_SIZE).digest()
+
+
+def _write(path: Path, code: bytes) -> None:
+    draft = path.with_suffix(f".{os.getpid()}")
+    try:
+        draft.write_bytes(_checksum(code) + code)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _read(path: Path) -> bytes | None:

@@ -55,10 +55,12 @@ def side_by_side(work: Callable[[int], object], threads: int) -> None:
         except IndexError:
             helper = _Helper()
         helper.jobs.put((lambda index=index: work(index), outcomes))  # type: ignore[misc]
-    work(0)
-    for _ in range(1, threads):
-        if error := outcomes.get():
-            raise error
+    try:
+        work(0)
+    finally:  # the helpers may be using memory that the caller is about to free
+        errors = [outcomes.get() for _ in range(1, threads)]
+    for error in filter(None, errors):
+        raise error
 
 
 def for_each(work: Callable[[T], object], items: Sequence[T], threads: int) -> None:
@@ -90,7 +92,7 @@ def thread_count(threads: int | None) -> int:
         if not setting.isdecimal() or not 1 <= int(setting) <= MAX_THREADS:
             raise SceneError(f"VEDUTA_THREADS must be a whole number from 1 to {MAX_THREADS}, not {setting!r}")
         return int(setting)
-    if not isinstance(threads, Integral) or not 1 <= threads <= MAX_THREADS:
+    if isinstance(threads, bool) or not isinstance(threads, Integral) or not 1 <= threads <= MAX_THREADS:
         raise SceneError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
     return int(threads)
 

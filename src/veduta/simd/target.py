@@ -41,7 +41,7 @@ def instruction_set() -> str:
 
 def checks_bounds() -> bool:
     """Whether kernels test every index. It is for finding faults, and slow."""
-    return bool(os.environ.get("VEDUTA_CHECK_BOUNDS"))
+    return os.environ.get("VEDUTA_CHECK_BOUNDS", "") not in ("", "0")
 
 
 def target_machine() -> llvm.TargetMachine:
