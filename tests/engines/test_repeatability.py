@@ -1,0 +1,89 @@
+import multiprocessing
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import veduta as vd
+from tests.rigs import ALL_OUTPUTS, busy_scene, card, printed_by, start_python
+from veduta.engines import rendering
+from veduta.simd.target import instruction_set, supported_levels
+
+CAMERA = vd.Camera.look_at((0.6, 0.4, 2.2), (0, 0, 0), fov=60)
+
+
+def picture(scene, **options):
+    frame = vd.render(scene, CAMERA, size=(203, 150), **{"outputs": ALL_OUTPUTS, **options})
+    return {name: hash(getattr(frame, name).tobytes()) for name in options.get("outputs", ALL_OUTPUTS)}
+
+
+@pytest.mark.parametrize("samples", [1, 4, 16])
+def test_runs_threads_and_tile_sizes_give_the_same_bytes(samples, monkeypatch):
+    expected, shoot = picture(busy_scene(), samples=samples, threads=1), rendering.shoot
+    for threads, side in ((1, 64), (2, 64), (7, 32), (3, 20), (2, 4)):
+
+        def in_tiles(scene, camera, settings, side=side):
+            return shoot(scene, camera, settings._replace(tile_side=side))
+
+        monkeypatch.setattr(rendering, "shoot", in_tiles)
+        assert picture(busy_scene(), samples=samples, threads=threads) == expected
+
+
+def test_an_output_depends_neither_on_the_others_nor_data_on_samples():
+    scene = busy_scene()
+    expected = picture(scene)
+    for name in ALL_OUTPUTS:
+        assert picture(scene, outputs=(name,)) == {name: expected[name]}
+    for samples in (1, 16):
+        assert list(picture(scene, samples=samples).values())[2:] == list(expected.values())[2:]
+
+
+def test_an_edited_scene_equals_a_fresh_one():
+    edits = [
+        lambda scene: scene.children[0].translate((0.2, 0, 0)),
+        lambda scene: setattr(scene.children[1].thing.material, "color", "gold"),
+        lambda scene: setattr(scene.children[1].thing.material, "opacity", 0.5),
+        lambda scene: setattr(scene.children[0].material, "texture", [[0.2, 0.9]]),
+        lambda scene: setattr(scene.children[3].thing, "vertices", scene.children[3].thing.vertices * 1.2),
+        lambda scene: setattr(scene.children[4], "visible", False),
+        lambda scene: setattr(scene.children[5].thing, "width", 5),
+        lambda scene: scene.add(vd.PointLight(), position=(1, 1, 2)),
+        lambda scene: setattr(scene.children[-1].thing, "intensity", 3),
+        lambda scene: setattr(scene, "linear_light", False),
+        lambda scene: setattr(scene, "ambient", 0.3),
+        lambda scene: scene.children[2].remove(),
+        lambda scene: scene.add(card(z=0.2)),
+    ]
+    edited = busy_scene()
+    for count, edit in enumerate(edits, 1):
+        before, fresh = picture(edited), busy_scene()
+        edit(edited)
+        for each in edits[:count]:
+            each(fresh)
+        assert before != picture(edited) == picture(fresh), count
+
+
+def test_several_threads_render_at_once():
+    expected, shared = picture(busy_scene()), busy_scene()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda scene: picture(scene, threads=2), [shared, busy_scene()] * 4)) == [expected] * 8
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_renders_on_threads_of_its_own():
+    scene, context = busy_scene(), multiprocessing.get_context("fork")
+    expected, results = picture(scene, threads=3), context.Queue()
+    context.Process(target=lambda: results.put(picture(scene, threads=3)), daemon=True).start()
+    assert results.get(timeout=60) == expected
+
+
+def test_lower_instruction_sets_give_nearly_the_same_picture(tmp_path):
+    scene = "vd.sphere(material=vd.Phong(texture=np.random.default_rng(0).random((9, 9, 3))))"
+    program = f"import sys, numpy as np, veduta as vd; np.save(sys.argv[1], vd.render({scene}, size=(96, 96)).color)"
+    levels = supported_levels()
+    for process in [start_python("-c", program, tmp_path / level, VEDUTA_ISA=level) for level in levels]:
+        printed_by(process)
+    expected = np.load(tmp_path / f"{instruction_set()}.npy").astype(int)
+    for level in levels:
+        assert (abs(np.load(tmp_path / f"{level}.npy") - expected) > 1).mean() < 0.001, level
