@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from veduta import transform
     from veduta.color import linear
+    from veduta.engines.casting import Hits, cast, occluded
     from veduta.engines.frame import Frame
     from veduta.engines.rendering import render
     from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Names load on first use, so `import veduta` and `veduta --help` do not pay for NumPy.
 _NAMES_BY_MODULE = {
     "color": "linear",
+    "engines.casting": "Hits cast occluded",
     "engines.frame": "Frame",
     "engines.rendering": "render",
     "errors": "ModelError SceneError VedutaError VedutaWarning",
@@ -40,9 +42,9 @@ _NAMES_BY_MODULE = {
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
-    "PBR", "Camera", "DirectionalLight", "Frame", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
+    "PBR", "Camera", "DirectionalLight", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
     "PointLight", "Points", "Scene", "SceneError", "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning",
-    "axes", "axis_angle", "box", "cone", "cylinder", "euler", "grid", "linear", "load", "plane", "render", "sphere",
+    "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load", "occluded", "plane", "render", "sphere",
     "studio_lights", "torus", "transform",
 ]  # fmt: skip
 

@@ -22,8 +22,8 @@ def test_runs_threads_and_tile_sizes_give_the_same_bytes(samples, monkeypatch):
     expected, shoot = picture(busy_scene(), samples=samples, threads=1), rendering.shoot
     for threads, side in ((1, 64), (2, 64), (7, 32), (3, 20), (2, 4)):
 
-        def in_tiles(scene, camera, settings, side=side):
-            return shoot(scene, camera, settings._replace(tile_side=side))
+        def in_tiles(flat, scene, camera, settings, side=side):
+            return shoot(flat, scene, camera, settings._replace(tile_side=side))
 
         monkeypatch.setattr(rendering, "shoot", in_tiles)
         assert picture(busy_scene(), samples=samples, threads=threads) == expected

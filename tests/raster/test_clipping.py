@@ -40,7 +40,6 @@ def test_a_huge_floor_has_exact_depth_and_does_not_swallow_what_stands_on_it(ext
     assert (output("object_id", scene, camera, SIZE) == 2).all()
 
 
-@pytest.mark.xfail(strict=True, reason="positions are interpolated in float32 from the far-off corners")
 def test_positions_on_a_huge_floor_are_as_good_as_its_depths():
     camera = vd.Camera.look_at((0.3, 1, 2), (0, 0, 0), fov=30)
     np.testing.assert_allclose(output("position", vd.plane(1e6), camera, SIZE), on_plane(camera)[0], atol=1e-4)

@@ -16,8 +16,15 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
               help="The file to write: .png, .jpg, .webp, .tiff, .npy or .npz.")  # fmt: skip
 @click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
-@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="The engine that draws.")
+@click.option(
+    "--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors and glass."
+)
 @click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16.  [default: 4]")
+@click.option("--shadows/--no-shadows", default=None, help="Cast shadows.  [default: with --engine ray or --ground]")
+@click.option("--ground", type=click.Choice(["shadow"]), help="Stand the model on a floor that shows only its shadow.")
+@click.option("--ambient-occlusion", is_flag=True, help="Darken creases and corners.")
+@click.option("--bounces", type=int, default=6, show_default=True, help="How deep the ray engine follows mirrors.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Changes the grain of soft shadows.")
 @click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
 @click.option("--exposure", type=float, default=1.0, show_default=True, help="A factor on the light.")

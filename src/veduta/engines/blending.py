@@ -1,23 +1,29 @@
 """Composites a tile's see-through surfaces, front to back in every sample, whatever order they were drawn in."""
 
 from veduta.engines.fragments import DARK, add_light, has_plane, next_fragment, samples_to_shade
-from veduta.engines.shots import Shaded, Shot, Workspace, aim, aim_at_centers, start_footprints
-from veduta.raster.drawing import draw_tile, may_draw
+from veduta.engines.shots import (
+    Shaded,
+    Shot,
+    Workspace,
+    aim,
+    aim_at_centers,
+    find_visible,
+    may_be_visible,
+    start_footprints,
+)
 from veduta.raster.tiles import LAYERS, Tile, choose, in_front, nothing_seen, read, write
-from veduta.shading.hits import Hits, next_run
-from veduta.shading.surfaces import Surface, find_surface
+from veduta.shading.hits import Hits, Surface, next_run
+from veduta.shading.surfaces import SOLID_ALPHA, find_surface
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, bits, mask_of, minimum, where
 from veduta.simd.memory import local
-
-SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other data
 
 
 @kernel
 def blend_layers(shot: Shot, work: Workspace) -> None:
     """Add the layers' light to `sums`, set `through`, and let solid layers into the data plane of `tile.nearest`."""
     tile, hits = work.tile, local(Hits)
-    work.has_layers = may_draw(shot.batch, tile, True) != 0
+    work.has_layers = may_be_visible(shot, tile, True)
     if not work.has_layers:
         return
     start_footprints(shot.lens, hits)
@@ -28,7 +34,7 @@ def blend_layers(shot: Shot, work: Workspace) -> None:
     while True:
         for slot in range(len(tile.nearest)):
             tile.layer_counts[slot] = 0
-        draw_tile(shot.batch, tile, True)
+        find_visible(shot, tile, True)
         has_more = False
         for index in range(tile.block_count):
             block = tile.blocks[index]

@@ -5,8 +5,8 @@ from veduta.engines.shots import Shot, aim_at_centers, start_footprints
 from veduta.packing.lenses import key_of_depth, pixel_rays
 from veduta.raster.marks import lowered
 from veduta.raster.tiles import Seen, Tile, pixel_centers, read
-from veduta.shading.hits import NOTHING, Hits, next_run
-from veduta.shading.surfaces import Surface, find_surface
+from veduta.shading.hits import NOTHING, Hits, Surface, next_run
+from veduta.shading.surfaces import find_surface
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Vec3, bits, maximum, where
 from veduta.simd.memory import Array, gather, local

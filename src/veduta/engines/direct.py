@@ -1,14 +1,15 @@
-"""Shading by the lights alone, as the rasterizer does it."""
+"""Shading by the lights alone, with shadows if the frame has them."""
 
 from veduta.engines.shots import Shaded, Shot
-from veduta.packing.materials import Finish
-from veduta.shading.hits import Hits, next_run
-from veduta.shading.reflection import ambient_reflected, beam_at, reflected
-from veduta.shading.surfaces import Surface, find_surface
+from veduta.packing.lights import Lamp
+from veduta.shading.hits import Hits, Surface, next_run
+from veduta.shading.reflection import Beam, ambient_reflected, beam_at, reflected
+from veduta.shading.surfaces import find_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, mask_of, where
+from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, where
 from veduta.simd.memory import local
-from veduta.simd.vectors import mix, normalize
+from veduta.simd.vectors import dot, mix, normalize
+from veduta.tracing.leaving import Departure, set_departure
 
 
 @kernel
@@ -20,19 +21,46 @@ def shade_directly(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
         number, run = next_run(hits, lanes)
         instance, mask = world.instances[number], mask_of(run)
         find_surface(world, instance, hits, run, surface)
-        into.light = where(mask, surface_light(shot, instance.finish, surface, to_eye), into.light)
+        into.light = where(mask, surface_light(shot, number, surface, to_eye, run), into.light)
         into.alpha = where(mask, surface.alpha, into.alpha)
         into.unlit = where(mask, Int(not instance.finish.lit), into.unlit)
         lanes &= ~run
 
 
 @inline
-def surface_light(shot: Shot, finish: Finish, surface: Surface, to_eye: Vec3) -> Vec3:
-    """What a surface emits, and reflects of the ambient light and of each lamp."""
-    world, light = shot.world, surface.albedo
+def surface_light(shot: Shot, number: int, surface: Surface, to_eye: Vec3, lanes: int) -> Vec3:
+    """What a surface of instance `number` emits, and reflects of the ambient light and of each lamp."""
+    world, finish, start, light = shot.world, shot.world.instances[number].finish, local(Departure), surface.albedo
     if finish.lit:
-        light = surface.emission + ambient_reflected(world, finish, surface)
-        for number in range(len(world.lamps)):
-            lamp = world.lamps[number]
-            light += reflected(finish, surface, to_eye, lamp, beam_at(world, lamp, surface.position))
+        if shot.tracer:
+            set_departure(start, shot.tracer.members[number], surface)
+            lanes &= bits(surface.alpha > 0.0)
+        matte = 1.0 - finish.transmission if shot.bounces else 1.0  # where no ray goes through glass, it is solid
+        light = surface.emission + ambient_reflected(world, finish, surface, matte) * open_share(shot, start, lanes)
+        for index in range(len(world.lamps)):
+            lamp = world.lamps[index]
+            beam = beam_at(world, lamp, surface.position)
+            from_lamp = reflected(finish, surface, to_eye, lamp, beam, matte)
+            light += from_lamp * lit_share(shot, lamp, beam, start, lanes) if shot.shadows else from_lamp
     return mix(light, finish.ink, surface.ink) if finish.ink_width > 0.0 else light
+
+
+@inline
+def open_share(shot: Shot, start: Departure, lanes: int) -> Vec3:
+    """How much of the ambient light arrives."""
+    if not shot.see_surroundings:
+        return Vec3(1.0)
+    seen = local(Shaded)
+    shot.see_surroundings(shot, start, lanes, seen)
+    return seen.light
+
+
+@inline
+def lit_share(shot: Shot, lamp: Lamp, beam: Beam, start: Departure, lanes: int) -> Vec3:
+    """How much of a lamp's light arrives. No ray is spent where it would give none anyway."""
+    lanes &= bits(dot(start.normal, beam.to_light) * beam.strength > 0.0)
+    if not lanes:
+        return Vec3(0.0)
+    seen = local(Shaded)
+    shot.see_lamp(shot, lamp, start, lanes, seen)
+    return seen.light

@@ -59,6 +59,9 @@ def next_fragment(shot: Shot, work: Workspace, block: int, buffer: Array[Samples
         seen, is_lowest = buffer[first + plane], lowest == 1 << plane
         instance, face = where(is_lowest, seen.instance, instance), where(is_lowest, seen.face, face)
 
+    if shot.shades_every_sample:
+        left = lowest
+
     # One sum holds three: the samples' x in its low bits, their y above that, and their number on top.
     samples, sums, weight = Int(0), Int(0), Float(0.0)
     for plane in range(shot.samples):

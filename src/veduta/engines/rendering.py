@@ -3,20 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
-from veduta.arguments import as_choice, as_non_negative, as_size, refusal
+import numpy as np
+
+from veduta.arguments import as_choice, as_flag, as_integer, as_non_negative, as_size, refusal
 from veduta.engines.diagnosis import why_empty
 from veduta.engines.film import Look
 from veduta.engines.frame import Frame
 from veduta.engines.outputs import OUTPUTS, as_outputs
 from veduta.engines.patterns import POSITIONS
-from veduta.engines.shooting import LIGHT_OUTPUTS, Settings, shoot
+from veduta.engines.settings import MAX_BOUNCES, Settings
+from veduta.engines.shooting import LIGHT_OUTPUTS, shoot
 from veduta.errors import warn
 from veduta.packing.world import pack_scene
 from veduta.scene.cameras import DEFAULT_SIZE, Camera
 from veduta.scene.graph import as_scene
+from veduta.scene.poses import UP_AXES
 from veduta.simd.pool import thread_count
 
-ENGINES = ("raster",)
+ENGINES = ("raster", "ray")
 _TONE_MAPS = ("auto", "neutral", "none")
 _DEFAULT_SAMPLES = 4
 
@@ -30,6 +34,11 @@ def render(
     samples: int | None = None,
     outputs: str | Iterable[str] = ("color",),
     threads: int | None = None,
+    shadows: bool | None = None,
+    ground: str | None = None,
+    ambient_occlusion: bool | float = False,
+    bounces: int = 6,
+    seed: int = 0,
     exposure: float = 1.0,
     tone_map: str = "auto",
 ) -> Frame:
@@ -37,6 +46,10 @@ def render(
 
     Without a `camera`, the whole scene is framed. `size` is (width, height): by default the camera's own, or 800x600.
     `samples` is 1, 4 (the default) or 16 for each pixel, and smooths only `color` and `radiance`.
+    `engine` is "raster", or "ray", which adds mirrors and glass up to `bounces` deep.
+    `shadows` are on by default with the ray engine or a ground. `ground="shadow"` stands the scene on a floor that shows
+    only its shadows. `ambient_occlusion` is True, or how far away a surface can still block ambient light.
+    `seed` changes the grain of that and of soft shadows.
     Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "none" clips them,
     and "auto" is "neutral" if any material is `PBR`.
     """
@@ -51,10 +64,23 @@ def render(
     size = (camera.size or DEFAULT_SIZE) if size is None else as_size(size)
     camera, flat = camera.resolve(scene, size), scene.flatten()
 
-    packed = pack_scene(scene, flat, "albedo" in outputs or not LIGHT_OUTPUTS.isdisjoint(outputs), threads)
+    wants_light = not LIGHT_OUTPUTS.isdisjoint(outputs)
+    packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
     tone_mapped = tone_map == "neutral" or (tone_map == "auto" and packed.contents.has_pbr)
-    look = Look(scene.background, scene.linear_light, exposure, tone_mapped)
-    arrays, shows_something = shoot(packed, camera, Settings(size, outputs, samples, threads, look))
+    settings = Settings(
+        size,
+        outputs,
+        samples if wants_light else 0,
+        threads,
+        Look(scene.background, scene.linear_light, exposure, tone_mapped),
+        engine,
+        shadows=(engine == "ray" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
+        bounces=as_integer(bounces, "bounces", 0, MAX_BOUNCES),
+        occlusion=_as_occlusion(ambient_occlusion),
+        ground=None if ground is None else as_choice(ground, "ground", ["shadow"]) and UP_AXES[scene.up],
+        seed=as_integer(seed, "seed", 0, 2**63 - 2),
+    )
+    arrays, shows_something = shoot(flat, packed, camera, settings)
     if not shows_something:
         warn(f"the frame shows nothing: {why_empty(flat, camera, size)}")
     return Frame(arrays, camera, flat.layout.nodes_by_id)
@@ -68,15 +94,21 @@ def _as_samples(samples: Any) -> int:
     return int(samples)
 
 
+def _as_occlusion(value: Any) -> bool | float:
+    return bool(value) if isinstance(value, bool | np.bool_) else as_non_negative(value, "ambient_occlusion")
+
+
 def warm_up() -> None:
     """Compile every kernel now, by drawing a small scene that needs them all."""
+    from veduta.engines.casting import cast
     from veduta.scene.geometry import Mesh
     from veduta.scene.graph import Scene
     from veduta.scene.materials import Phong
     from veduta.scene.shapes import axes, cylinder
 
     scene, can = Scene(), cylinder()
-    scene.add(Mesh(can.vertices, can.faces), material=Phong(texture=[[0.5]], opacity=0.5))
+    scene.add(Mesh(can.vertices, can.faces), material=Phong(texture=[[0.5]], opacity=0.5, mirror="white"))
     scene.add(axes())
     for engine in ENGINES:
-        render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS)
+        render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
+    cast(scene, (0, 0, 0), (0, 0, 1))

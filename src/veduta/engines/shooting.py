@@ -1,6 +1,6 @@
 """Assembles the records and stages of one frame, and runs them on the threads."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,17 +8,18 @@ from numpy.typing import NDArray
 from veduta.engines.blending import blend_layers
 from veduta.engines.data import SURFACE_OUTPUTS, write_surfaces
 from veduta.engines.direct import shade_directly
-from veduta.engines.film import Look, load_film
+from veduta.engines.film import load_film
 from veduta.engines.opaque import shade_opaque
 from veduta.engines.patterns import sample_pattern
+from veduta.engines.settings import Settings
 from veduta.engines.shots import Shot, Workspace, new_workspace
 from veduta.engines.tiling import render_tiles
 from veduta.packing.lenses import PackedLens
 from veduta.packing.world import PackedScene
 from veduta.raster.clusters import cluster_table
 from veduta.raster.drawing import prepare_batch
-from veduta.raster.tiles import MAX_TILE
 from veduta.scene.cameras import Camera
+from veduta.scene.flattening import FlatScene
 from veduta.simd.pool import new_counter, side_by_side
 
 LIGHT_OUTPUTS = frozenset({"color", "radiance"})
@@ -27,26 +28,23 @@ _WORK_FOR_A_THREAD = 20_000  # samples and faces; waking a thread for less costs
 _spare_workspaces: dict[tuple[int, int, bool], list[Workspace]] = {}
 
 
-class Settings(NamedTuple):
-    """The checked arguments of `render`."""
-
-    size: tuple[int, int]
-    outputs: tuple[str, ...]
-    samples: int
-    threads: int
-    look: Look
-    tile_side: int = MAX_TILE
-
-
-def shoot(scene: PackedScene, camera: Camera, settings: Settings) -> tuple[dict[str, NDArray[Any]], bool]:
+def shoot(
+    flat: FlatScene, scene: PackedScene, camera: Camera, settings: Settings
+) -> tuple[dict[str, NDArray[Any]], bool]:
     """The outputs' arrays, and whether they show anything."""
     contents, outputs = scene.contents, set(settings.outputs)
     lens = PackedLens(camera, settings.size, scene.scale)
-    world, table = scene.world(lens.pivot, scene.lighting.lamps_for(lens.view)), cluster_table(contents)
+    world = scene.world(
+        lens.pivot,
+        lamps=scene.lighting.lamps_for(lens.view),
+        exact_spheres=settings.engine == "ray",
+        is_precise=settings.needs_rays or scene.lighting.has_local_lamps or "position" in outputs,
+    )
+    table = cluster_table(contents, marks_only=settings.engine == "ray")
     film, arrays = load_film(settings.outputs, settings.size, settings.look)
 
     # With one sample, colour and data share a plane, unless blended surfaces make them see different things.
-    samples, wants_data = settings.samples if outputs & LIGHT_OUTPUTS else 0, not outputs <= LIGHT_OUTPUTS
+    samples, wants_data = settings.samples, not outputs <= LIGHT_OUTPUTS
     pattern = sample_pattern(samples, wants_data and (samples != 1 or bool(contents.has_blending)))
     shot = Shot(
         world=world,
@@ -67,6 +65,10 @@ def shoot(scene: PackedScene, camera: Camera, settings: Settings) -> tuple[dict[
         shot.set(
             write_surfaces=write_surfaces, view_axes=np.pad(normal_axes / abs(normal_axes).max(), ((0, 0), (0, 1)))
         )
+    if settings.needs_rays:
+        from veduta.engines.ray_stages import add_ray_stages
+
+        add_ray_stages(shot, flat, scene, lens, settings)
 
     width, height = settings.size
     threads = min(settings.threads, 1 + (width * height * len(pattern) + table.face_count) // _WORK_FOR_A_THREAD)

@@ -10,12 +10,14 @@ from veduta.engines.film import Film, Sums
 from veduta.packing.lenses import Lens, pixel_rays
 from veduta.packing.world import World
 from veduta.raster.culling import Batch
+from veduta.raster.drawing import draw_tile, may_draw
 from veduta.raster.tiles import BLOCKS, LAYERS, Samples, Seen, Tile, pixel_centers
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import WIDTH, Float, Float4, Int, Vec3
-from veduta.simd.memory import Array
+from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record, aligned_empty
+from veduta.tracing.scene_trees import Tracer
 
 
 class Shaded(Record):
@@ -38,11 +40,26 @@ class Shot(Record):
     samples: int  # the planes that make colour; they come first
     data_plane: int  # the plane that the other outputs read, or -1
 
+    # What needs rays.
+    tracer: Tracer
+    shades_every_sample: bool
+    shadows: bool
+    bounces: int
+    soft_samples: int
+    seed: int
+    occlusion_reach: float
+    ground_up: Uniform3
+    ground_height: float  # from the pivot
+
     # Stages. Each is left unset, and so never compiled, unless the frame needs it.
     shade: Callable[["Shot", Hits, int, Shaded], int]
     shade_opaque: Callable[..., int]
     blend_layers: Callable[..., int]
     write_surfaces: Callable[..., int]
+    trace_tile: Callable[..., int]
+    see_lamp: Callable[..., int]
+    see_surroundings: Callable[..., int]
+    shade_ground: Callable[..., int]
 
 
 class Workspace(Record):
@@ -64,6 +81,19 @@ def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
         tile.set(layer_counts=aligned_empty(slots, np.int32))
         workspace.set(through=aligned_empty((slots, WIDTH), np.float32))
     return workspace
+
+
+@inline
+def find_visible(shot: Shot, tile: Tile, see_through: bool) -> None:
+    """Fill `tile.nearest` or `tile.layers`. Lines and points have no size in space, so they are always rasterized."""
+    if shot.trace_tile:
+        shot.trace_tile(shot, tile, int(see_through))
+    draw_tile(shot.batch, tile, see_through)
+
+
+@inline
+def may_be_visible(shot: Shot, tile: Tile, see_through: bool) -> bool:
+    return bool(shot.trace_tile) or may_draw(shot.batch, tile, see_through) != 0
 
 
 @inline

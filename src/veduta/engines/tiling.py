@@ -3,8 +3,7 @@
 from veduta.engines.data import write_plain_data
 from veduta.engines.film import develop, write_empty
 from veduta.engines.fragments import clear_sums
-from veduta.engines.shots import Shot, Workspace
-from veduta.raster.drawing import draw_tile, may_draw
+from veduta.engines.shots import Shot, Workspace, find_visible, may_be_visible
 from veduta.raster.horizon import reset_horizon
 from veduta.raster.tiles import nothing_seen, place_tile, read, write
 from veduta.shading.hits import NOTHING
@@ -25,7 +24,7 @@ def render_tiles(shot: Shot, work: Workspace) -> int:
             return shows_something
         place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
         reset_horizon(tile)
-        if may_draw(shot.batch, tile, False) or may_draw(shot.batch, tile, True):
+        if may_be_visible(shot, tile, False) or may_be_visible(shot, tile, True) or bool(shot.shade_ground):
             _render_tile(shot, work)
             shows_something |= _write_tile(shot, work)
         else:
@@ -42,11 +41,13 @@ def _render_tile(shot: Shot, work: Workspace) -> None:
         for plane in range(planes):
             write(tile.nearest[block * planes + plane], nothing_seen())
 
-    draw_tile(shot.batch, tile, False)
+    find_visible(shot, tile, False)
     if shot.blend_layers:
         shot.blend_layers(shot, work)
     if shot.shade_opaque:
         shot.shade_opaque(shot, work)
+    if shot.shade_ground:
+        shot.shade_ground(shot, work)
     if shot.write_surfaces:
         shot.write_surfaces(shot, tile)
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.errors import SceneError
-from veduta.packing.units import working_scale
+from veduta.packing.units import FARTHEST
 from veduta.scene.cameras import Camera
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Double4, Float, Vec3
@@ -20,8 +20,6 @@ from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record
 
 Depth = TypeVar("Depth", float, Float)
-_FARTHEST = 1e30  # in scene units and in working ones; sums and products of such lengths still fit a float32
-_LEAST_SCALE = working_scale(_FARTHEST)
 
 
 class Lens(Record):
@@ -45,8 +43,6 @@ class PackedLens:
     """A `Lens` for a resolved camera, a picture's size and a world's working scale."""
 
     def __init__(self, camera: Camera, size: tuple[int, int], scale: float) -> None:
-        if scale < _LEAST_SCALE:
-            raise SceneError(f"scene is over {_FARTHEST:g} across; look for a stray vertex, or scale it down")
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 self._pack(camera, size, scale)
@@ -65,7 +61,7 @@ class PackedLens:
             rows[:2] /= scale  # pixels stay pixels, whatever the scale
             rows[2] = 0, 0, -1, 0
 
-        deepest = _FARTHEST * min(scale, 1.0)
+        deepest = FARTHEST * min(scale, 1.0)
         near, far = (min(max(depth * scale, -deepest), deepest) for depth in _depth_range(camera))
         planes = np.array([(0, 0, 1, -near), (0, 0, -1, far)])
         if any(z_row[:2].tolist()) or (perspective and any(w_row[[0, 1, 3]].tolist())):

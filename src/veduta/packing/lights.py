@@ -1,7 +1,7 @@
 """Every kind of light as one record."""
 
 from functools import cache
-from math import cos, radians
+from math import cos, radians, tan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from veduta.simd.lanes import Double4
 from veduta.simd.memory import Uniform3
 from veduta.simd.records import Record
 
+_WIDEST = 1e15  # its square still fits a float32
+
 
 class Lamp(Record):
     """A light for kernels."""
@@ -24,6 +26,7 @@ class Lamp(Record):
     direction: Uniform3  # the way the light travels, or a spot's axis
     diffuse: Uniform3
     specular: Uniform3
+    size: float  # its radius; for a directional light, at a distance of 1
     is_local: bool
     falloff: bool
     # A local light is dimmed by the square of clamp(cosine off its axis * cone_scale + cone_offset), as in glTF.
@@ -34,7 +37,8 @@ class Lamp(Record):
 class Lighting(NamedTuple):
     lamps: NDArray[Any]
     ambient: Amounts
-    follows_camera: bool
+    follows_camera: bool = False
+    has_local_lamps: bool = False
 
     def lamps_for(self, view_from_world: NDArray[np.float64]) -> NDArray[Any]:
         """The lamps in world space."""
@@ -53,7 +57,8 @@ def pack_lights(scene: Scene, flat: FlatScene, scale: float) -> Lighting:
     parts = [amounts(ambient, linear) if isinstance(ambient, Color) else amounts(WHITE, linear, ambient)]
     parts += [amounts(light.ambient, linear) for light in flat.layout.lights]
     red, green, blue = map(sum, zip(*parts, strict=True))
-    return Lighting(_pack_lamps(flat, scale, linear), (red, green, blue), follows_camera=False)
+    lamps = _pack_lamps(flat, scale, linear)
+    return Lighting(lamps, (red, green, blue), has_local_lamps=bool(lamps["is_local"].any()))
 
 
 @cache
@@ -69,7 +74,10 @@ def _pack_lamps(flat: FlatScene, scale: float, linear_light: bool) -> NDArray[An
         lamp["specular"] = amounts(light.specular or light.color, linear_light, light.intensity)
         if isinstance(light, DirectionalLight | SpotLight):
             lamp["direction"] = _unit(world_from_light[:3, :3] @ light.direction)
+        if isinstance(light, DirectionalLight):
+            lamp["size"] = min(tan(radians(light.angle / 2)), _WIDEST)
         if isinstance(light, LocalLight):
+            lamp["size"] = min(light.radius * scale, _WIDEST)
             lamp["position"][:3] = world_from_light[:3, 3] * scale
             lamp["is_local"], lamp["falloff"], lamp["cone_offset"] = True, light.falloff, 1.0
         if isinstance(light, SpotLight):

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from veduta.color import Color
+import numpy as np
+
+from veduta.color import BLACK, Color
 from veduta.packing.caching import Derived
 from veduta.packing.colors import amounts
 from veduta.packing.texels import Atlas
@@ -38,6 +40,13 @@ class Finish(Record):
     shininess: float
     blinn: bool
 
+    # For rays that go on.
+    bounces_light: bool
+    mirror: Uniform3
+    mirrors_surface: bool
+    transmission: float
+    ior: float
+
     cull_front: bool
     cull_back: bool
     clockwise: bool
@@ -46,11 +55,27 @@ class Finish(Record):
     ink: Uniform3
 
 
+# What Python needs to know of a material, as a row of a table.
+TRAITS = np.dtype(
+    [
+        ("address", np.uint64),
+        ("wire_width", float),  # if it shows edges alone
+        ("has_alpha", bool),  # of its own
+        ("heeds_alpha", bool),  # its own or its geometry's
+        ("shows_faces", bool),  # so that a sphere must stay a mesh
+        ("cutout", bool),
+        ("bounces_light", bool),
+        ("transmission", bool),
+        ("cull_front", bool),
+        ("cull_back", bool),
+        ("clockwise", bool),
+    ]
+)
+
+
 class PackedMaterial(NamedTuple):
     record: Finish
-    has_alpha: bool  # of its own
-    heeds_alpha: bool  # its own or its geometry's
-    wire_width: float  # if it shows edges alone
+    traits: tuple[Any, ...]
 
 
 _materials = Derived[PackedMaterial]()
@@ -98,9 +123,15 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
     if isinstance(material, Phong):
         fields.update(_phong_fields(material, linear_light))
 
-    has_alpha = alpha < 1 or fields["cutoff"] > 1 or any(map(fields.get, ("alpha_map", "opacity_map")))
-    wire_width = material.wireframe_width if material.wireframe is True else 0.0
-    return PackedMaterial(Finish(**fields), has_alpha, material.alpha_mode != "opaque", wire_width)
+    record = Finish(**fields)
+    fields.update(
+        address=record.address,
+        wire_width=material.wireframe_width if material.wireframe is True else 0.0,
+        has_alpha=alpha < 1 or fields["cutoff"] > 1 or any(map(fields.get, ("alpha_map", "opacity_map"))),
+        heeds_alpha=material.alpha_mode != "opaque",
+        shows_faces=material.shading == "flat" or material.wireframe is not False,
+    )
+    return PackedMaterial(record, tuple(fields.get(name, False) for name in TRAITS.names or ()))
 
 
 def _phong_fields(material: Phong, linear_light: bool) -> dict[str, Any]:
@@ -111,4 +142,9 @@ def _phong_fields(material: Phong, linear_light: bool) -> dict[str, Any]:
         "specular": amounts(material.specular, linear_light),
         "shininess": min(material.shininess, 1e30),
         "blinn": material.highlight == "blinn",
+        "bounces_light": material.mirror is not None or material.transmission > 0,
+        "mirror": amounts(material.mirror if isinstance(material.mirror, Color) else BLACK, linear_light),
+        "mirrors_surface": material.mirror == "surface",
+        "transmission": material.transmission,
+        "ior": min(max(material.ior, 1e-6), 1e6),
     }

@@ -9,14 +9,14 @@ from veduta.errors import warn
 from veduta.packing.caching import Derived
 from veduta.packing.colors import amounts_with_alpha
 from veduta.packing.normals import smooth_normals
-from veduta.packing.units import working_scale
+from veduta.packing.units import working_origin, working_scale
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
+from veduta.scene.shapes import Sphere
 from veduta.simd.lanes import Float4, Int4
 from veduta.simd.memory import Array
 from veduta.simd.records import Record
 
 TRIANGLES, SEGMENTS, DOTS = range(3)
-_FAR_FROM_ORIGIN = 16  # times its own size; nearer than that, a shape keeps its coordinates bit for bit
 _MOST_UV = 1e18  # sums of these stay finite
 
 
@@ -41,6 +41,9 @@ class PackedShape:
 
         colors, face_colors = geometry.colors, getattr(geometry, "face_colors", None)
         self.has_alpha = any(rows is not None and rows[:, 3].min(initial=1) < 1 for rows in (colors, face_colors))
+        # An exact sphere has no vertices or faces to carry colours.
+        is_round = isinstance(geometry, Sphere) and colors is None and face_colors is None
+        self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
         normals = None
         if isinstance(geometry, Mesh):
             normals, sources = self._find_normals(geometry)
@@ -58,9 +61,7 @@ class PackedShape:
     def _place(self, geometry: Geometry) -> None:
         """Store the vertices at the working size and, if float32 would blur them, nearer the origin."""
         low, high = np.zeros((2, 3)) if geometry.bounds is None else geometry.bounds
-        middle, size = low / 2 + high / 2, float((high / 2 - low / 2).max())
-        is_far = abs(middle).max() / _FAR_FROM_ORIGIN > size
-        origin, scale = middle * is_far, working_scale(size)
+        origin, scale = working_origin(low, high), working_scale(float((high / 2 - low / 2).max()))
         self.bounds = (np.array([low, high]) - origin) * scale
         self.local_from_packed = np.diag([1 / scale] * 3 + [1.0])
         self.local_from_packed[:3, 3] = origin

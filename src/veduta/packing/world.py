@@ -9,12 +9,13 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from veduta.errors import SceneError
 from veduta.packing.caching import Derived
 from veduta.packing.lights import Lamp, pack_lights
-from veduta.packing.materials import Finish, pack_material, textures_used
+from veduta.packing.materials import TRAITS, Finish, pack_material, textures_used
 from veduta.packing.shapes import TRIANGLES, Shape, pack_shape
 from veduta.packing.textures import pack_texture
-from veduta.packing.units import working_scale
+from veduta.packing.units import FARTHEST, working_scale
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.layout import Layout
@@ -25,6 +26,7 @@ from veduta.simd.pool import for_each
 from veduta.simd.records import Record
 
 _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
+_SHAPE_FACTS = [("address", "u8"), ("has_alpha", "?"), ("is_mesh", "?"), ("mark_width", "f8"), ("radius", "f8")]
 
 
 class Instance(Record):
@@ -37,6 +39,8 @@ class Instance(Record):
     shape: Shape
     finish: Finish
     shape_number: int
+    scale: float  # the mean length of `axes`
+    radius: float  # in the shape's coordinates, if it is a sphere that rays can meet exactly
     mirrored: bool
     see_through: bool  # blended or cut out
 
@@ -51,6 +55,8 @@ class World(Record):
     lamps: Array[Lamp]
     ambient: Uniform3
     unit: float  # the length of one working unit in the scene's own
+    exact_spheres: bool
+    is_precise: bool  # whether positions matter: to lamps, to rays that leave surfaces, or to the user
 
 
 class Contents:
@@ -64,18 +70,16 @@ class Contents:
         self.has_pbr = any(isinstance(material, PBR) for material in layout.materials)
 
         # Spread the facts about shapes and materials over the instances.
-        shape_rows = [(s.record.address, s.has_alpha, s.kind == TRIANGLES, s.mark_width) for s in self.shapes]
-        material_rows = [(m.record.address, m.has_alpha, m.heeds_alpha, m.wire_width) for m in self.materials]
-        shapes = np.array(shape_rows, "u8, ?, ?, f8").take(layout.geometry_index)
-        materials = np.array(material_rows, "u8, ?, ?, f8").take(layout.material_index)
-        self.shape_addresses, shape_has_alpha, is_mesh, mark_widths = (shapes[f"f{i}"] for i in range(4))
-        self.finish_addresses, has_alpha, heeds_alpha, wire_widths = (materials[f"f{i}"] for i in range(4))
-        self.shape_numbers, self.object_ids = layout.geometry_index, layout.object_ids
-        self.see_through = (has_alpha | shape_has_alpha) & heeds_alpha
-        self.mark_widths = np.minimum(np.where(is_mesh, wire_widths, mark_widths), _WIDEST_MARK).astype(np.float32)
-        cutouts = np.array([material.alpha_mode == "cutout" for material in layout.materials], bool)
-        self.has_blending = self.see_through.any() and (self.see_through > cutouts.take(layout.material_index)).any()
+        rows = [(s.record.address, s.has_alpha, s.kind == TRIANGLES, s.mark_width, s.radius) for s in self.shapes]
+        shapes = np.array(rows, _SHAPE_FACTS).take(layout.geometry_index)
+        self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
+        self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
+        self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
+        self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
+        widths = np.where(shapes["is_mesh"], traits["wire_width"], shapes["mark_width"])
+        self.mark_widths = np.minimum(widths, _WIDEST_MARK).astype(np.float32)
         self.has_see_through, self.has_marks = bool(self.see_through.any()), bool(self.mark_widths.any())
+        self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
         matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
         self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
 
@@ -87,22 +91,24 @@ class PackedScene:
         self.contents = contents
         low, high = np.zeros((2, 3)) if flat.loose_bounds is None else flat.loose_bounds
         self.scale = working_scale(float((high / 2 - low / 2).max()))
+        if self.scale < working_scale(FARTHEST):
+            raise SceneError(f"scene is over {FARTHEST:g} across; look for a stray vertex, or scale it down")
         self.bounds = np.array([low, high]) * self.scale
         self.lighting = pack_lights(scene, flat, self.scale)
         world_from_shape = flat.world_from_local @ contents.local_from_shape
         world_from_shape[:, :3] *= self.scale
         self.instances = _instances(world_from_shape, contents)
 
-    def world(self, pivot: NDArray[np.float64], lamps: NDArray[Any] | None = None) -> World:
+    def world(self, pivot: NDArray[np.float64], **fields: Any) -> World:
         """The record for kernels that measure from `pivot`, a point at the working scale."""
         return World(
             pivot=[*pivot.tolist(), 0.0],
             instances=self.instances,
             object_ids=self.contents.object_ids,
             mark_widths=self.contents.mark_widths,
-            lamps=lamps,
             ambient=self.lighting.ambient,
             unit=min(1 / self.scale, 1e38),
+            **fields,
         ).keep(self.contents)
 
 
@@ -115,8 +121,10 @@ def _instances(world_from_shape: NDArray[np.float64], contents: Contents) -> NDA
     instances["rows"], instances["origin"] = world_from_shape, world_from_shape[:, :, 3]
     instances["axes"][..., :3] = axes
     instances["normal_axes"][..., :3] = cofactors / abs(cofactors).max(axis=(1, 2), keepdims=True, initial=1e-300)
-    instances["mirrored"] = (axes[:, 0] * cofactors[:, 0]).sum(axis=1) < 0
-    instances["shape"], instances["finish"] = contents.shape_addresses, contents.finish_addresses
+    volumes = (axes[:, 0] * cofactors[:, 0]).sum(axis=1)
+    instances["mirrored"], instances["scale"] = volumes < 0, np.cbrt(abs(volumes))
+    instances["radius"] = contents.radii * (volumes != 0)
+    instances["shape"], instances["finish"] = contents.shape_addresses, contents.traits["address"]
     instances["shape_number"], instances["see_through"] = contents.shape_numbers, contents.see_through
     return instances
 

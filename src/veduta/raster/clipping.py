@@ -3,8 +3,8 @@
 Few triangles need it, so it works on one at a time, in double precision, in the shape's own coordinates.
 """
 
+from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
-from veduta.raster.clusters import Cluster
 from veduta.raster.coverage import GUARD_BAND
 from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes
 from veduta.raster.tiles import Tile, Triangles

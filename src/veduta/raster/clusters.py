@@ -4,6 +4,7 @@ A cluster holds its corners themselves rather than indices, so one is set up wit
 have boxes, which let a tile pass over nearly all of a mesh without looking at it.
 """
 
+from functools import partial
 from math import inf
 from typing import Any
 
@@ -11,23 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.packing.caching import Derived
+from veduta.packing.corners import Cluster, gather_corners
 from veduta.packing.shapes import PackedShape, Shape
 from veduta.packing.world import Contents
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Float4, Int, Vec3, lane_index, largest, maximum, minimum, smallest, where
+from veduta.simd.lanes import WIDTH, Int, Vec3, lane_index, maximum, minimum, where
 from veduta.simd.memory import Array, Int32, Uniform3, gather, lane
 from veduta.simd.records import Record
-from veduta.simd.vectors import clamp, gather_xyz
+from veduta.simd.vectors import clamp, largest_lanes, smallest_lanes
 
 _GRID = 1024  # cells along each axis of the curve that orders the faces
 _SLACK = 2.0**-20  # boxes grow by this share of their coordinates, to cover the rounding in tests on them
-
-
-class Cluster(Record):
-    a: Vec3
-    b: Vec3
-    c: Vec3
-    face: Int  # -1 in the lanes that a last cluster has left over
 
 
 class Boxes(Record):
@@ -44,22 +39,26 @@ class Clusters(Record):
 
 
 class ClusterTable:
-    """The `Clusters` of every shape in a scene."""
+    """The `Clusters` of the shapes that are to be rasterized: all of a scene's, or only its lines and points."""
 
-    def __init__(self, contents: Contents) -> None:
-        self._built = [_clusters.get(shape, None, lambda s=shape: _build(s)) for shape in contents.shapes]  # type: ignore[misc]
+    def __init__(self, contents: Contents, marks_only: bool) -> None:
+        self.marks_only = marks_only
+        numbers = contents.shape_numbers[contents.mark_widths > 0] if marks_only else contents.shape_numbers
+        uses = np.bincount(numbers, minlength=len(contents.shapes)).tolist()
+        pairs = list(zip(contents.shapes, uses, strict=True))
+        self._built = [_clusters.get(shape, None, partial(_build, shape)) if used else _NONE for shape, used in pairs]
         self.rows = Clusters.table_of(self._built)
-        groups = np.array([_sets(_sets(len(shape.drawn))) for shape in contents.shapes], np.int64)
-        self.group_count = int(groups.take(contents.shape_numbers).sum())  # over all instances
-        self.face_count = sum(len(shape.drawn) for shape in contents.shapes)
+        self.group_count = sum(_sets(_sets(len(shape.drawn))) * used for shape, used in pairs)
+        self.face_count = sum(len(shape.drawn) * used for shape, used in pairs)
 
 
+_NONE = Clusters()
 _clusters = Derived[Clusters]()
-_tables = Derived[ClusterTable]()
+_tables = {marks_only: Derived[ClusterTable]() for marks_only in (False, True)}
 
 
-def cluster_table(contents: Contents) -> ClusterTable:
-    return _tables.get(contents, None, lambda: ClusterTable(contents))
+def cluster_table(contents: Contents, marks_only: bool) -> ClusterTable:
+    return _tables[marks_only].get(contents, None, lambda: ClusterTable(contents, marks_only))
 
 
 class _Grid(Record):
@@ -99,12 +98,6 @@ def _faces_from(order: Array[int], first: int) -> Int:
 
 
 @inline
-def _corners(shape: Shape, face: Int) -> tuple[Vec3, Vec3, Vec3]:
-    i, j, k, _ = gather(shape.faces, face)
-    return gather_xyz(shape.positions, i), gather_xyz(shape.positions, j), gather_xyz(shape.positions, k)
-
-
-@inline
 def _spread_bits(cell: Int) -> Int:
     """Ten bits, with two zeros put after each."""
     cell = (cell | cell << 16) & 0x030000FF
@@ -116,15 +109,14 @@ def _spread_bits(cell: Int) -> Int:
 @kernel
 def _find_codes(shape: Shape, faces: Array[Int32], grid: _Grid, codes: Array[Int]) -> None:
     for index in range(len(codes)):
-        a, b, c = _corners(shape, _faces_from(faces, WIDTH * index))
+        a, b, c = gather_corners(shape, _faces_from(faces, WIDTH * index))
         cell = clamp(((a + b + c) * (1 / 3) - grid.low) * grid.cells_per_unit, 0.0, _GRID - 1)
         codes[index] = _spread_bits(Int(cell.x)) | _spread_bits(Int(cell.y)) << 1 | _spread_bits(Int(cell.z)) << 2
 
 
 @inline
 def _enclose(boxes: Array[Boxes], index: int, lows: Vec3, highs: Vec3) -> None:
-    low = Float4(smallest(lows.x), smallest(lows.y), smallest(lows.z), 0.0)
-    high = Float4(largest(highs.x), largest(highs.y), largest(highs.z), 0.0)
+    low, high = smallest_lanes(lows), largest_lanes(highs)
     box = lane(boxes[index // WIDTH], index % WIDTH)
     box.center, box.half = (low + high) * 0.5, (high - low) * 0.5 + (abs(low) + abs(high)) * _SLACK
 
@@ -133,7 +125,7 @@ def _enclose(boxes: Array[Boxes], index: int, lows: Vec3, highs: Vec3) -> None:
 def _fill_clusters(shape: Shape, order: Array[Int32], into: Clusters) -> None:
     for index in range(len(into.clusters)):
         cluster, face = into.clusters[index], _faces_from(order, WIDTH * index)
-        a, b, c = _corners(shape, face)
+        a, b, c = gather_corners(shape, face)
         cluster.a, cluster.b, cluster.c = a, b, c
         cluster.face = where(WIDTH * index + lane_index() < len(order), face, -1)
         _enclose(into.cluster_boxes, index, minimum(a, minimum(b, c)), maximum(a, maximum(b, c)))

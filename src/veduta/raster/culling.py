@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
 from veduta.packing.world import World
-from veduta.raster.clusters import Boxes, Cluster, Clusters
+from veduta.raster.clusters import Boxes, Clusters
 from veduta.raster.projection import PLANES, Projection, boxes_within, set_planes, set_projection, to_lens, to_picture
 from veduta.raster.tiles import Tile
 from veduta.simd.kernels import inline, kernel
@@ -49,6 +50,7 @@ class Batch(Record):
     world: World
     lens: Lens
     shapes: Array[Clusters]
+    marks_only: bool
     projections: Array[Projection]  # by instance
     groups: Array[Groups]
     group_count: int
@@ -94,6 +96,8 @@ def _find_groups(batch: Batch, groups: Array[Groups], keys: Array[float]) -> int
     world, lens, planes, found = batch.world, batch.lens, local(Double4, PLANES), local(Groups)
     count = 0
     for number in range(len(world.instances)):
+        if batch.marks_only and world.mark_widths[number] == 0.0:
+            continue
         instance, projection, extra = world.instances[number], batch.projections[number], margin(world, number)
         shape = batch.shapes[instance.shape_number]
         set_projection(projection, lens, instance)

@@ -1,9 +1,10 @@
 """The rasterizer's pipeline for one tile: groups, then clusters, then triangles."""
 
+from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens, key_of_depth
 from veduta.packing.world import PackedScene, World
 from veduta.raster.clipping import draw_clipped
-from veduta.raster.clusters import Cluster, ClusterTable
+from veduta.raster.clusters import ClusterTable
 from veduta.raster.coverage import GUARD_BAND, draw_opaque, draw_see_through
 from veduta.raster.culling import Batch, entry_of, first_lanes, list_groups, margin
 from veduta.raster.horizon import update_horizon
@@ -22,6 +23,7 @@ def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: L
         world=world,
         lens=lens,
         shapes=table.rows,
+        marks_only=table.marks_only,
         projections=Projection.scratch(len(scene.instances)),
         draw_opaque=draw_opaque,
         draw_see_through=draw_see_through if contents.has_see_through else None,

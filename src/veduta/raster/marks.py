@@ -1,9 +1,9 @@
 """Lines and points, which are sized in pixels. Each becomes two triangles in the picture."""
 
+from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
 from veduta.packing.shapes import DOTS, TRIANGLES
 from veduta.packing.world import Instance, World
-from veduta.raster.clusters import Cluster
 from veduta.raster.coverage import GUARD_BAND
 from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes, to_lens, to_picture
 from veduta.raster.tiles import Tile, Triangles

@@ -120,6 +120,12 @@ def pixel_centers(tile: Tile, block: int) -> tuple[Float, Float]:
 
 
 @inline
+def sample_points(tile: Tile, block: int, plane: int) -> tuple[Float, Float]:
+    spot, (x, y) = tile.pattern[plane], pixel_centers(tile, block)
+    return x + (spot.x / SUBPIXELS - 0.5), y + (spot.y / SUBPIXELS - 0.5)
+
+
+@inline
 def read(samples: Samples) -> Seen:
     return Seen(samples.key, samples.instance, samples.face)
 

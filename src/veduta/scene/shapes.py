@@ -28,12 +28,14 @@ class Sphere(Mesh):
 
     @property
     def radius(self) -> float | None:
-        """None once the vertices or faces have been replaced."""
+        """None once the vertices, faces, normals or UVs have been replaced."""
         return self._radius
 
-    def _reshaped(self, name: str, value: NDArray[Any]) -> None:
-        super()._reshaped(name, value)
-        self._radius = None
+    def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
+        replaces_shape = name in ("vertices", "faces", "normals", "uv") and "crease_angle" in vars(self)
+        super()._store(name, value, structure=structure)
+        if replaces_shape:
+            self._radius = None
 
 
 def sphere(radius: float = 1.0, *, segments: int = 64, material: Material | None = None) -> Sphere:

@@ -22,6 +22,33 @@ class Hits(Record):
     growth: Float
 
 
+class Surface(Record):
+    """Sixteen points on one instance. Both normals are on the side that the ray came from."""
+
+    position: Vec3
+    face_normal: Vec3  # of any length
+    normal: Vec3  # of length 1
+    weight_b: Float
+    weight_c: Float
+    u: Float
+    v: Float
+    albedo: Vec3
+    alpha: Float
+    emission: Vec3
+    ink: Float  # how much of the pixel a wireframe's edge covers
+    # For rays that leave it, if the world `is_precise`.
+    reach: Vec3  # the size of the numbers that the position came from
+    bulge: Float  # how far the curve that the normals suggest is above the face
+    is_front: Int
+    curvature: float
+
+
+@inline
+def set_no_footprint(hits: Hits) -> None:
+    """For rays that belong to no pixel. They read textures at full detail."""
+    hits.across, hits.down, hits.width, hits.growth = Vec3(0.0), Vec3(0.0), Float(0.0), Float(0.0)
+
+
 @inline
 def next_run(hits: Hits, lanes: int) -> tuple[int, int]:
     """The instance in the first of `lanes`, and those of `lanes` that share it.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from veduta.packing.lights import Lamp
 from veduta.packing.materials import Finish
 from veduta.packing.world import World
-from veduta.shading.surfaces import Surface
+from veduta.shading.hits import Surface
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Vec3, maximum, minimum, where
 from veduta.simd.series import power
@@ -32,10 +32,10 @@ def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
 
 
 @inline
-def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: Beam) -> Vec3:
-    """Lambert's cosine law, and the highlight of Blinn (1977) or Phong (1975)."""
+def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: Beam, matte: float) -> Vec3:
+    """Lambert's cosine law, and the highlight of Blinn (1977) or Phong (1975). `matte` is the share that is not glass."""
     cosine = dot(surface.normal, beam.to_light)
-    light = surface.albedo * lamp.diffuse * maximum(cosine, 0.0)
+    light = surface.albedo * lamp.diffuse * (maximum(cosine, 0.0) * matte)
     if finish.glossy:
         if finish.blinn:
             aim = dot(surface.normal, normalize(beam.to_light + to_eye))
@@ -47,5 +47,5 @@ def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: 
 
 
 @inline
-def ambient_reflected(world: World, finish: Finish, surface: Surface) -> Vec3:
-    return world.ambient * (finish.ambient if finish.has_own_ambient else surface.albedo)
+def ambient_reflected(world: World, finish: Finish, surface: Surface, matte: float) -> Vec3:
+    return world.ambient * matte * (finish.ambient if finish.has_own_ambient else surface.albedo)

@@ -179,7 +179,11 @@ def each_bit(lanes: int) -> Iterator[int]:
     """The places of the set bits, lowest first, for a `for` loop."""
 
 
-def smallest(x: Float) -> float:
+@overload
+def smallest(x: Float) -> float: ...
+@overload
+def smallest(x: Int) -> int: ...
+def smallest(x: Any) -> Any:
     """The least of the lanes."""
 
 

@@ -3,7 +3,21 @@
 from typing import TypeVar
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Double4, Float, Float4, Int, Number, Reals, Vec3, fma, maximum, minimum, sqrt
+from veduta.simd.lanes import (
+    Double4,
+    Float,
+    Float4,
+    Int,
+    Number,
+    Reals,
+    Vec3,
+    fma,
+    largest,
+    maximum,
+    minimum,
+    smallest,
+    sqrt,
+)
 from veduta.simd.memory import Array, gather
 
 Quad = TypeVar("Quad", Float4, Double4)
@@ -45,6 +59,17 @@ def largest_part(v: Vec3) -> Float:
 @inline
 def smallest_part(v: Vec3) -> Float:
     return minimum(minimum(v.x, v.y), v.z)
+
+
+@inline
+def smallest_lanes(v: Vec3) -> Float4:
+    """The low corner of the box round sixteen points."""
+    return Float4(smallest(v.x), smallest(v.y), smallest(v.z), 0.0)
+
+
+@inline
+def largest_lanes(v: Vec3) -> Float4:
+    return Float4(largest(v.x), largest(v.y), largest(v.z), 0.0)
 
 
 @inline

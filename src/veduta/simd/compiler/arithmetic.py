@@ -199,10 +199,12 @@ def _reinterpretation(function: Any, have: Type, want: Type, emit: _Emit | None 
 
 def _reduction(symbol: str) -> _Emit:
     def emit(builder: Builder, value: Value) -> Value:
+        compare = builder.icmp_signed if value.type == INT.llvm else builder.fcmp_ordered
         while (half := value.type.count // 2) >= 1:
             low, high = (shuffle(builder, value, value, list(range(start, start + half))) for start in (0, half))
-            value = builder.select(builder.fcmp_ordered(symbol, low, high), low, high)
-        return builder.extract_element(value, I32(0))
+            value = builder.select(compare(symbol, low, high), low, high)
+        number = builder.extract_element(value, I32(0))
+        return builder.sext(number, I64) if number.type == I32 else number
 
     return emit
 
@@ -215,5 +217,6 @@ _reinterpretation(
     lanes.mask_of, types.int64, MASK, lambda b, word: as_mask(b, b.bitcast(b.trunc(word, _PACKED), _TRUTHS))
 )
 _reinterpretation(lanes.smallest, FLOAT, types.float32, _reduction("<"))
+_reinterpretation(lanes.smallest, INT, types.int64, _reduction("<"))
 _reinterpretation(lanes.largest, FLOAT, types.float32, _reduction(">"))
 rule(lanes.lane_index)(lambda: Operation(INT, lambda builder: ir.Constant(INT.llvm, list(range(WIDTH)))))

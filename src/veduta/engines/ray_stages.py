@@ -1,0 +1,48 @@
+"""Adds to a frame whatever it needs rays for."""
+
+import numpy as np
+
+from veduta.engines.camera_rays import trace_tile
+from veduta.engines.ground import shade_ground
+from veduta.engines.settings import Settings
+from veduta.engines.shadows import see_lamp, see_surroundings
+from veduta.engines.shots import Shot
+from veduta.engines.whitted import shade_recursively
+from veduta.packing.lenses import PackedLens
+from veduta.packing.world import PackedScene
+from veduta.scene.flattening import FlatScene
+from veduta.tracing.scene_trees import scene_tracer
+
+_SOFT_SAMPLES = {1: 32, 4: 8, 16: 8}  # rays toward each soft light, for each of a pixel's samples
+_OCCLUSION_REACH = 0.2  # of the scene's longest side
+
+
+def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
+    """Fill in the parts of `shot` that trace."""
+    contents, is_traced = scene.contents, settings.engine == "ray"
+    shot.set(tracer=scene_tracer(flat.layout, scene, is_traced, settings.threads))
+    if is_traced:
+        shot.set(trace_tile=trace_tile)
+    if not settings.samples:
+        return
+
+    bounces_light = is_traced and settings.bounces > 0 and contents.traits["bounces_light"].any()
+    if bounces_light:
+        shot.set(shade=shade_recursively, bounces=settings.bounces)
+    if settings.shadows or settings.ground is not None:
+        shot.set(see_lamp=see_lamp, shadows=settings.shadows)
+    if settings.occlusion:
+        longest = float((scene.bounds[1] - scene.bounds[0]).max())
+        reach = longest * _OCCLUSION_REACH if settings.occlusion is True else settings.occlusion * scene.scale
+        shot.set(see_surroundings=see_surroundings, occlusion_reach=min(reach, 1e30))
+    if settings.ground is not None and flat.extent.bounds is not None:
+        height = (flat.extent.bounds * scene.scale - lens.pivot) @ np.array(settings.ground)
+        shot.set(shade_ground=shade_ground, ground_up=settings.ground, ground_height=np.clip(height.min(), -1e38, 1e38))
+
+    # What rays find changes within a face, so each sample is shaded by itself.
+    has_spheres = is_traced and contents.radii.any()
+    shot.set(
+        shades_every_sample=bool(bounces_light or settings.shadows or settings.occlusion or has_spheres),
+        soft_samples=_SOFT_SAMPLES[settings.samples],
+        seed=settings.seed,
+    )

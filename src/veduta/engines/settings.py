@@ -1,0 +1,28 @@
+"""The arguments of `render`, once they are checked and their defaults are filled in."""
+
+from typing import NamedTuple
+
+from veduta.engines.film import Look
+from veduta.raster.tiles import MAX_TILE
+from veduta.tuples import Vector
+
+MAX_BOUNCES = 32
+
+
+class Settings(NamedTuple):
+    size: tuple[int, int]
+    outputs: tuple[str, ...]
+    samples: int  # 0 if no output needs light
+    threads: int
+    look: Look
+    engine: str = "raster"
+    shadows: bool = False
+    bounces: int = 0
+    occlusion: bool | float = False  # or how far it reaches
+    ground: Vector | None = None  # its upward normal
+    seed: int = 0
+    tile_side: int = MAX_TILE
+
+    @property
+    def needs_rays(self) -> bool:
+        return self.engine == "ray" or bool(self.samples and (self.shadows or self.occlusion or self.ground))

@@ -1,0 +1,55 @@
+"""Well-spread random directions, for soft shadows and ambient occlusion."""
+
+from typing import NamedTuple
+
+from veduta.simd.kernels import inline
+from veduta.simd.lanes import Float, Int, Vec3, float_bits, maximum, sqrt, where
+from veduta.simd.series import sincos
+
+_GOLDEN_TURN = 0.38196601  # the angle between a sunflower's seeds
+
+
+class Jitter(NamedTuple):
+    """Two numbers from 0 to 1 that make each point's pattern its own."""
+
+    turn: Float
+    ring: Float
+
+
+@inline
+def _scramble(x: Int) -> Int:
+    x = (x ^ x >> 16 & 0xFFFF) * 0x7FEB352D
+    return (x ^ x >> 15 & 0x1FFFF) * 0x2C1B3C6D
+
+
+@inline
+def jitter_at(position: Vec3, seed: int) -> Jitter:
+    """It depends on nothing but the point and the seed, so no thread count changes a picture."""
+    mixed = _scramble(
+        _scramble(_scramble(float_bits(position.x) + seed) ^ float_bits(position.y)) ^ float_bits(position.z)
+    )
+    return Jitter(Float(mixed >> 16 & 0xFFFF) * (1 / 65536), Float(_scramble(mixed) >> 16 & 0xFFFF) * (1 / 65536))
+
+
+@inline
+def in_disc(jitter: Jitter, index: int, count: int) -> tuple[Float, Float]:
+    """One of `count` points on a sunflower's spiral, which shares the unit disc evenly. The outermost come first."""
+    radius = sqrt(1.0 - (index + jitter.ring) / count)
+    sine, cosine = sincos(jitter.turn + index * _GOLDEN_TURN)
+    return radius * cosine, radius * sine
+
+
+@inline
+def sideways(axis: Vec3, x: Float, y: Float) -> Vec3:
+    """The point (x, y) on the plane across a unit `axis` (Duff and others 2017)."""
+    sign = where(axis.z < 0.0, Float(-1.0), 1.0)
+    a = -1.0 / (sign + axis.z)
+    b = axis.x * axis.y * a
+    first = Vec3(1.0 + sign * axis.x * axis.x * a, sign * b, -sign * axis.x)
+    return first * x + Vec3(b, sign + axis.y * axis.y * a, -axis.y) * y
+
+
+@inline
+def by_cosine(normal: Vec3, x: Float, y: Float) -> Vec3:
+    """A point of the disc, raised to the hemisphere: directions come as often as their cosine (Malley's method)."""
+    return sideways(normal, x, y) + normal * sqrt(maximum(1.0 - x * x - y * y, 0.0))

@@ -1,0 +1,60 @@
+"""Rays that go on through cut-outs, blended surfaces and glass."""
+
+from veduta.packing.world import World
+from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
+from veduta.shading.surfaces import SOLID_ALPHA, find_surface
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import Float, Vec3, bits, mask_of, where
+from veduta.simd.memory import Array, local
+from veduta.simd.vectors import largest_part, mix
+from veduta.tracing.scene_trees import GLASS, OPAQUE, SEE_THROUGH, Tracer
+from veduta.tracing.searches import Search, begin_search, pass_through
+from veduta.tracing.walking import trace
+
+FAINT = 1 / 1024  # a ray that carries less than this is dropped
+
+
+@kernel
+def trace_solid(world: World, tracer: Tracer, hits: Hits, search: Search, lanes: int) -> None:
+    """As `trace`, but on past surfaces that are mostly transparent where they are met."""
+    end, surface = search.distance, local(Surface)
+    set_no_footprint(hits)
+    while lanes:
+        left, lanes = trace(world, tracer, hits, search, lanes), 0
+        while left:
+            number, run = next_run(hits, left)
+            left &= ~run
+            if world.instances[number].see_through:
+                find_surface(world, world.instances[number], hits, run, surface)
+                lanes |= run & bits(surface.alpha < SOLID_ALPHA)
+        pass_through(search, hits, lanes, end)
+
+
+@inline
+def light_through(world: World, tracer: Tracer, rays: Hits, end: Float, lanes: int) -> Vec3:
+    """The share of light that gets along shadow rays. Glass tints it, but does not bend it."""
+    search, shares = local(Search), local(Vec3, 1)
+    begin_search(search, OPAQUE, Float(0.0), end)
+    search.any_hit = True
+    lanes &= ~trace(world, tracer, rays, search, lanes)
+    shares[0] = Vec3(Float(mask_of(lanes)))
+    if lanes and tracer.kinds != OPAQUE:
+        begin_search(search, GLASS | SEE_THROUGH, Float(0.0), end)
+        _filter(world, tracer, rays, search, lanes, shares)
+    return shares[0]
+
+
+@kernel
+def _filter(world: World, tracer: Tracer, rays: Hits, search: Search, lanes: int, shares: Array[Vec3]) -> None:
+    end, surface = search.distance, local(Surface)
+    set_no_footprint(rays)
+    while lanes:
+        lanes = left = trace(world, tracer, rays, search, lanes)
+        while left:
+            number, run = next_run(rays, left)
+            left &= ~run
+            find_surface(world, world.instances[number], rays, run, surface)
+            passed = mix(Vec3(1.0), surface.albedo * world.instances[number].finish.transmission, surface.alpha)
+            shares[0] *= where(mask_of(run), passed, 1.0)
+        lanes &= bits(largest_part(shares[0]) > FAINT)
+        pass_through(search, rays, lanes, end)
