@@ -44,8 +44,8 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 __all__ = [
     "PBR", "Camera", "DirectionalLight", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
     "PointLight", "Points", "Scene", "SceneError", "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning",
-    "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load", "occluded", "plane", "render", "sphere",
-    "studio_lights", "torus", "transform",
+    "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load", "occluded", "plane",
+    "render", "sphere", "studio_lights", "torus", "transform",
 ]  # fmt: skip
 
 

@@ -2,14 +2,25 @@
 
 from collections.abc import Callable
 from math import inf
+from typing import NamedTuple
 
 from veduta.packing.world import World
-from veduta.shading.hits import NOTHING, Hits
+from veduta.shading.hits import NOTHING, Hits, next_run
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Double4, Float, Float4, Int, Vec3, bits, each_bit, lane_index, where
-from veduta.simd.memory import Array, Byte, Double, Int32, lane, local, take_next
+from veduta.simd.lanes import ALL_LANES, WIDTH, Double4, Float, Float4, Int, Vec3, bits, mask_of, minimum, where
+from veduta.simd.memory import (
+    Array,
+    Double,
+    Int32,
+    lane,
+    load_triples,
+    local,
+    store_square,
+    store_triples,
+    take_next,
+)
 from veduta.simd.records import Record
-from veduta.simd.vectors import clamp, dot, largest_part, normalize
+from veduta.simd.vectors import clamp, dot, largest_part, normalize, transform_direction
 from veduta.tracing.scene_trees import EVERY_KIND, Tracer
 from veduta.tracing.searches import Search, begin_search
 
@@ -25,6 +36,8 @@ class Column(Record):
 
 
 class Query(Record):
+    """There must be sixteen rays at least."""
+
     world: World
     tracer: Tracer
     trace: Callable[[World, Tracer, Hits, Search, int], int]
@@ -32,75 +45,89 @@ class Query(Record):
     scale: Double
     next_job: Array[int]
 
-    # The rays lie in rows, and a packet is a square of them if there are enough rows, else a run.
-    count: int
     row_length: int
-    packet_bits: int  # a packet is 1 << this rays across
+    rows: int  # 1 to take the rays in runs of sixteen; 4 or more to take them in squares
     origins: Column
     directions: Column
     min_distances: Column
     max_distances: Column
 
-    hit: Array[Byte]
-    # These are empty if only `hit` is wanted.
+    face_id: Array[Int32]
+    # These are empty if the question is only whether anything is hit.
     distance: Array[float]
     position: Column
     normal: Array[float]
     barycentric: Array[float]
     object_id: Array[Int32]
-    face_id: Array[Int32]
 
 
-class _Packet(Record):
-    ray: Int  # its number
-    start: Float
-    end: Float
+class _Packet(NamedTuple):
+    """Four runs of four rays."""
+
+    first: int
+    stride: int
 
 
 @kernel
 def answer(query: Query) -> None:
-    hits, search, packet = local(Hits), local(Search), local(_Packet)
-    across, down = 1 << query.packet_bits, WIDTH >> query.packet_bits
-    columns, rows = (query.row_length + across - 1) // across, query.count // query.row_length
+    hits, search, length, rows = local(Hits), local(Search), query.row_length, query.rows
+    across, down = (WIDTH, 1) if rows == 1 else (4, 4)
+    columns = (length + across - 1) // across
     while True:
         first = take_next(query.next_job) * PACKETS_IN_A_JOB
         for number in range(first, first + PACKETS_IN_A_JOB):
-            if number // columns * down >= rows:
+            x, y = number % columns * across, number // columns * down
+            if y >= rows:
                 return
-            x = number % columns * across + (lane_index() & across - 1)
-            y = number // columns * down + (lane_index() >> query.packet_bits)
-            packet.ray, lanes = y * query.row_length + x, bits((x < query.row_length) & (y < rows))
-
-            _read_rays(query, packet, lanes, hits)
-            begin_search(search, EVERY_KIND, packet.start, packet.end)
+            # A packet that would hang over an edge moves back, and some rays are answered twice.
+            packet = _Packet(minimum(y, rows - down) * length + minimum(x, length - across), 4 if rows == 1 else length)
+            hits.origin = _read_vectors(query.origins, packet, query.scale, query.world.pivot)
+            hits.direction = _unit(_read_vectors(query.directions, packet, 1.0, Double4(0.0)))
+            start, end = (
+                _read_limits(query, query.min_distances, packet),
+                _read_limits(query, query.max_distances, packet),
+            )
+            begin_search(search, EVERY_KIND, start, end)
             search.with_details = len(query.distance) != 0
             search.any_hit = not search.with_details and not query.has_holes
-            query.trace(query.world, query.tracer, hits, search, lanes)
-            _write_answers(query, packet, lanes, hits, search)
+
+            query.trace(query.world, query.tracer, hits, search, ALL_LANES)
+            store_square(query.face_id, packet.first, packet.stride, hits.face)
+            if search.with_details:
+                _write_details(query, packet, hits, search)
 
 
 @inline
-def _vector(column: Column, ray: int) -> Double4:
+def _ray_at(packet: _Packet, index: int) -> int:
+    return packet.first + (index >> 2) * packet.stride + (index & 3)
+
+
+@inline
+def _precise_vector(column: Column, ray: int) -> Double4:
     at = ray * column.step
-    if len(column.single):
-        return Double4(Float4(column.single[at], column.single[at + 1], column.single[at + 2], 0.0))
     return Double4(column.double[at], column.double[at + 1], column.double[at + 2], 0.0)
 
 
 @inline
-def _read_rays(query: Query, packet: _Packet, lanes: int, hits: Hits) -> None:
-    starts, ends = query.min_distances, query.max_distances
-    hits.origin, hits.direction = Vec3(0.0), Vec3(0.0)
-    packet.start, packet.end = Float(starts.double[0] * query.scale), Float(ends.double[0] * query.scale)
-    for index in each_bit(lanes):
-        one, hit = lane(packet, index), lane(hits, index)
-        hit.origin = Float4(_vector(query.origins, one.ray) * query.scale - query.world.pivot)
-        hit.direction = Float4(_vector(query.directions, one.ray))
-    for index in each_bit(lanes if starts.step | ends.step else 0):
-        one = lane(packet, index)
-        one.start = starts.double[one.ray * starts.step] * query.scale
-        one.end = ends.double[one.ray * ends.step] * query.scale
-    hits.direction = _unit(hits.direction)
+def _read_vectors(column: Column, packet: _Packet, scale: float, pivot: Double4) -> Vec3:
+    if len(column.single):
+        return load_triples(column.single, packet.first, packet.stride) * scale - Vec3(pivot)
+    if column.step == 0:
+        return Vec3(_precise_vector(column, 0) * scale - pivot)
+    read = local(Hits)
+    for index in range(WIDTH):
+        lane(read, index).origin = Float4(_precise_vector(column, _ray_at(packet, index)) * scale - pivot)
+    return read.origin
+
+
+@inline
+def _read_limits(query: Query, column: Column, packet: _Packet) -> Float:
+    if column.step == 0:
+        return Float(column.double[0] * query.scale)
+    read = local(Search)
+    for index in range(WIDTH):
+        lane(read, index).distance = column.double[_ray_at(packet, index)] * query.scale
+    return read.distance
 
 
 @inline
@@ -110,34 +137,35 @@ def _unit(v: Vec3) -> Vec3:
 
 
 @inline
-def _write_answers(query: Query, packet: _Packet, lanes: int, hits: Hits, search: Search) -> None:
-    found, detailed = bits(hits.instance != NOTHING) & lanes, search.with_details
-    for index in each_bit(lanes):
-        ray = lane(packet, index).ray
-        query.hit[ray] = found >> index & 1
-        if detailed:
-            query.distance[ray], query.face_id[ray] = inf, NOTHING
-    if not detailed or not found:
+def _write_details(query: Query, packet: _Packet, hits: Hits, search: Search) -> None:
+    (first, stride), hit = packet, hits.instance != NOTHING
+    distance, normal, weights = where(hit, search.distance * query.world.unit, inf), Vec3(0.0), Vec3(0.0)
+    object_id, lanes = Int(0), bits(hit)
+    while lanes:
+        number, run = next_run(hits, lanes)
+        lanes &= ~run
+        object_id = where(mask_of(run), query.world.object_ids[number], object_id)
+        normal = where(
+            mask_of(run), transform_direction(query.tracer.members[number].normal_axes, search.normal), normal
+        )
+    if bits(hit):
+        b = clamp(search.weight_b, 0.0, 1.0)
+        c = clamp(search.weight_c, 0.0, 1.0 - b)
+        weights = where(hit, Vec3(1.0 - b - c, b, c), 0.0)
+        normal = where(hit, _unit(where(dot(normal, hits.direction) > 0.0, -normal, normal)), 0.0)
+    store_square(query.distance, first, stride, distance)
+    store_square(query.object_id, first, stride, object_id)
+    store_triples(query.normal, first, stride, normal)
+    store_triples(query.barycentric, first, stride, weights)
+
+    if len(query.position.single):
+        origin = _read_vectors(query.origins, packet, 1.0, Double4(0.0))
+        store_triples(query.position.single, first, stride, where(hit, origin + hits.direction * distance, 0.0))
         return
-
-    normal = _unit(search.normal)
-    search.normal = where(dot(normal, hits.direction) > 0.0, -normal, normal)
-    search.weight_b = clamp(search.weight_b, 0.0, 1.0)
-    search.weight_c = clamp(search.weight_c, 0.0, 1.0 - search.weight_b)
-    for index in each_bit(found):
-        ray, hit, one = lane(packet, index).ray, lane(hits, index), lane(search, index)
-        distance = one.distance / query.scale
-        query.distance[ray], query.face_id[ray] = distance, hit.face
-        query.object_id[ray] = query.world.object_ids[hit.instance]
-        _write_three(query.normal, ray, one.normal)
-        _write_three(query.barycentric, ray, Float4(1.0 - one.weight_b - one.weight_c, one.weight_b, one.weight_c, 0.0))
-        position = _vector(query.origins, ray) + Double4(hit.direction) * distance
-        if len(query.position.single):
-            _write_three(query.position.single, ray, position)
-        else:
-            _write_three(query.position.double, ray, position)
-
-
-@inline
-def _write_three(output: Array[float], ray: int, v: Float4 | Double4) -> None:
-    output[3 * ray], output[3 * ray + 1], output[3 * ray + 2] = v.x, v.y, v.z
+    for index in range(WIDTH):
+        ray, one, to = _ray_at(packet, index), lane(hits, index), query.position.double
+        end = _precise_vector(query.origins, ray) + Double4(one.direction) * (
+            lane(search, index).distance / query.scale
+        )
+        point = end if one.instance != NOTHING else Double4(0.0)
+        to[3 * ray], to[3 * ray + 1], to[3 * ray + 2] = point.x, point.y, point.z

@@ -20,7 +20,7 @@ from veduta.tracing.passing import trace_solid
 from veduta.tracing.scene_trees import scene_tracer
 from veduta.tracing.walking import trace
 
-_MOST_RAYS = (1 << 31) - 4 * WIDTH
+_SINGLE_SCALES = 1e-30, 1e30  # the working scales that float32 can apply
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ class Hits:
     distance: NDArray[np.float32]
     """In scene units, whatever the direction's length; infinite for a miss."""
     position: NDArray[np.floating[Any]]
-    """float32 if the origins were, else float64."""
+    """float64, unless the origins are float32 and that is enough for the scene."""
     normal: NDArray[np.float32]
     """The face's own unit normal, on the side that the ray came from."""
     object_id: NDArray[np.int32]
@@ -57,18 +57,9 @@ def cast(
     `origins` and `directions` have shape (..., 3), and broadcast with each other and with the distances. Faces are met
     from both sides. Rays pass lines, points, and places with an alpha below 0.5. One with a zero or NaN part misses.
     """
-    scene, rays = as_scene(scene), _Rays(origins, directions, min_distance, max_distance)
-    shape, triples = rays.shape, (*rays.shape, 3)
-    position = np.zeros(triples, rays.precision)
-    arrays = {
-        "distance": np.empty(shape, np.float32),
-        "normal": np.zeros(triples, np.float32),
-        "object_id": np.zeros(shape, np.int32),
-        "face_id": np.empty(shape, np.int32),
-        "barycentric": np.zeros(triples, np.float32),
-    }
-    hit = _ask(scene, rays, threads, position=_column(position, 3), **arrays)
-    return Hits(hit=hit, position=position, nodes=scene.flatten().layout.nodes_by_id, **arrays)
+    scene = as_scene(scene)
+    found = _ask(scene, _Rays(origins, directions, min_distance, max_distance), threads, with_details=True)
+    return Hits(hit=np.asarray(found["face_id"] >= 0), nodes=scene.flatten().layout.nodes_by_id, **found)
 
 
 def occluded(
@@ -81,7 +72,8 @@ def occluded(
     threads: int | None = None,
 ) -> NDArray[np.bool_]:
     """Whether each ray meets anything: `cast(...).hit`, but quicker."""
-    return _ask(as_scene(scene), _Rays(origins, directions, min_distance, max_distance), threads)
+    found = _ask(as_scene(scene), _Rays(origins, directions, min_distance, max_distance), threads, with_details=False)
+    return np.asarray(found["face_id"] >= 0)
 
 
 class _Rays:
@@ -96,16 +88,18 @@ class _Rays:
         except ValueError:
             shapes = ", ".join(f"{name} {array.shape[:-1]}" for name, array in arrays.items())
             raise SceneError(f"the rays' arguments must broadcast together, but they are for {shapes}") from None
-        if prod(self.shape) > _MOST_RAYS:
-            raise SceneError(f"origins and directions make {prod(self.shape):,} rays; cast under 2 billion at a time")
-        self.precision = vectors["origins"].dtype
-        self.columns = {name: self._spread(array) for name, array in arrays.items()}
+        self.count, self.arrays = prod(self.shape), arrays
 
-    def _spread(self, array: NDArray[Any]) -> Column:
+    def column(self, name: str, allows_single: bool = True) -> Column:
+        """One argument as a row for each ray, and for sixteen at least; or as one row for all."""
+        array = self.arrays[name]
         parts = array.shape[-1]
-        if array.size == parts:
-            return _column(np.ascontiguousarray(array), 0)
-        return _column(np.ascontiguousarray(np.broadcast_to(array, (*self.shape, parts))), parts)
+        if array.size == parts or not self.count:
+            return Column(double=np.resize(array, parts).astype(np.float64), step=0)
+        rows = np.broadcast_to(array, (*self.shape, parts))
+        if self.count < WIDTH:
+            rows = np.resize(rows, (WIDTH, parts))
+        return _column(np.ascontiguousarray(rows, None if allows_single else np.float64), parts)
 
 
 def _as_vectors(value: ArrayLike, name: str) -> NDArray[Any]:
@@ -126,27 +120,32 @@ def _column(array: NDArray[Any], step: int) -> Column:
     return Column(step=step, **{"single" if array.dtype == np.float32 else "double": array})
 
 
-def _ask(scene: Scene, rays: _Rays, threads: int | None, **outputs: Any) -> NDArray[np.bool_]:
-    threads, hit = thread_count(threads), np.empty(rays.shape, bool)
-    if not hit.size:
-        return hit
-    flat = scene.flatten()
+def _ask(scene: Scene, rays: _Rays, threads: int | None, with_details: bool) -> dict[str, NDArray[Any]]:
+    threads, flat, count = thread_count(threads), scene.flatten(), max(rays.count, WIDTH)
     packed = pack_scene(scene, flat, False, threads)
-    # Neighbours in an image of rays, such as a camera's or a lidar's, go together best in squares.
-    is_image = len(rays.shape) > 1 and 4 <= rays.shape[-1] <= hit.size // 4
+    pivot, is_single = working_origin(*packed.bounds), rays.arrays["origins"].dtype == np.float32
+    is_single &= _SINGLE_SCALES[0] < packed.scale < _SINGLE_SCALES[1] and not pivot.any()
+    arrays: dict[str, NDArray[Any]] = {"face_id": np.empty(count, np.int32)}
+    if with_details:
+        arrays.update(distance=np.empty(count, np.float32), object_id=np.empty(count, np.int32))
+        arrays.update(normal=np.empty((count, 3), np.float32), barycentric=np.empty((count, 3), np.float32))
+
+    # Neighbours in an image of rays, such as a camera's or a lidar's, keep together best in squares.
+    row_length = rays.shape[-1] if rays.shape and 4 <= rays.shape[-1] <= rays.count // 4 else count
     query = Query(
-        world=packed.world(working_origin(*packed.bounds), exact_spheres=True),
+        world=packed.world(pivot, exact_spheres=True),
         tracer=scene_tracer(flat.layout, packed, True, threads),
         trace=trace_solid if packed.contents.has_see_through else trace,
         has_holes=packed.contents.has_see_through,
         scale=packed.scale,
         next_job=new_counter(),
-        count=hit.size,
-        row_length=rays.shape[-1] if is_image else hit.size,
-        packet_bits=2 if is_image else 4,
-        hit=hit.view(np.uint8),
-        **rays.columns,
-        **outputs,
+        row_length=row_length,
+        rows=count // row_length,
+        **{name: rays.column(name, is_single or name == "directions") for name in rays.arrays},
+        **arrays,
     )
-    side_by_side(lambda _: answer.run(query), min(threads, 1 + hit.size // (WIDTH * PACKETS_IN_A_JOB)))
-    return hit
+    if with_details:
+        arrays["position"] = np.empty((count, 3), np.float32 if is_single else np.float64)
+        query.set(position=_column(arrays["position"], 3))
+    side_by_side(lambda _: answer.run(query), min(threads, 1 + count // (WIDTH * PACKETS_IN_A_JOB)))
+    return {name: array[: rays.count].reshape(rays.shape + array.shape[1:]) for name, array in arrays.items()}

@@ -47,8 +47,8 @@ def render(
     Without a `camera`, the whole scene is framed. `size` is (width, height): by default the camera's own, or 800x600.
     `samples` is 1, 4 (the default) or 16 for each pixel, and smooths only `color` and `radiance`.
     `engine` is "raster", or "ray", which adds mirrors and glass up to `bounces` deep.
-    `shadows` are on by default with the ray engine or a ground. `ground="shadow"` stands the scene on a floor that shows
-    only its shadows. `ambient_occlusion` is True, or how far away a surface can still block ambient light.
+    `shadows` are on by default with the ray engine or a ground. `ground="shadow"` stands the scene on a floor that
+    shows only its shadows. `ambient_occlusion` is True, or how far away a surface can still block ambient light.
     `seed` changes the grain of that and of soft shadows.
     Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "none" clips them,
     and "auto" is "neutral" if any material is `PBR`.
@@ -56,6 +56,8 @@ def render(
     scene, outputs, threads = as_scene(scene), as_outputs(outputs), thread_count(threads)
     as_choice(engine, "engine", ENGINES)
     as_choice(tone_map, "tone_map", _TONE_MAPS)
+    if ground is not None:
+        as_choice(ground, "ground", ["shadow"])
     exposure, samples = as_non_negative(exposure, "exposure"), _as_samples(samples)
     if camera is None:
         camera = Camera.framing(scene)
@@ -77,7 +79,7 @@ def render(
         shadows=(engine == "ray" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
         bounces=as_integer(bounces, "bounces", 0, MAX_BOUNCES),
         occlusion=_as_occlusion(ambient_occlusion),
-        ground=None if ground is None else as_choice(ground, "ground", ["shadow"]) and UP_AXES[scene.up],
+        ground=None if ground is None else UP_AXES[scene.up],
         seed=as_integer(seed, "seed", 0, 2**63 - 2),
     )
     arrays, shows_something = shoot(flat, packed, camera, settings)

@@ -154,7 +154,7 @@ def _bounce(
 
 @inline
 def _send(to: _Branch, hits: Hits, start: Departure, heading: _Heading, weight: Vec3) -> None:
-    """Add rays to a branch. Their footprints go on from the size that they have here, and a curved mirror spreads them."""
+    """Add rays to a branch. Their footprints go on from their size here, and a curved mirror spreads them."""
     direction, across, down, curvature = heading
     rays, mask, speed = to.rays, largest_part(weight) > FAINT, maximum(length(hits.direction), TINY)
     width = hits.width + hits.growth * length(start.position - hits.origin) / speed

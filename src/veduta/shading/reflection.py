@@ -33,7 +33,7 @@ def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
 
 @inline
 def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: Beam, matte: float) -> Vec3:
-    """Lambert's cosine law, and the highlight of Blinn (1977) or Phong (1975). `matte` is the share that is not glass."""
+    """Lambert's cosine law, for the `matte` share that is not glass, and a highlight (Blinn 1977; Phong 1975)."""
     cosine = dot(surface.normal, beam.to_light)
     light = surface.albedo * lamp.diffuse * (maximum(cosine, 0.0) * matte)
     if finish.glossy:

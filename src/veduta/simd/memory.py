@@ -69,6 +69,14 @@ def store_square(array: Array[T], start: int, stride: int, value: Int | Float) -
     """Write the lanes as four rows of four numbers, `stride` apart."""
 
 
+def load_triples(array: Array[float], start: int, stride: int) -> Vec3:
+    """Four rows of four xyz triples. `start` and `stride` count triples."""
+
+
+def store_triples(array: Array[float], start: int, stride: int, value: Vec3) -> None:
+    """The reverse of `load_triples`."""
+
+
 @overload
 def gather(array: Array[int], index: Int) -> Int: ...
 @overload
@@ -83,6 +91,10 @@ def gather(array: Any, index: Int) -> Any:
 
 def gather_square(array: Array[int], index: Int, stride: int) -> tuple[Int, Int, Int, Int]:
     """Each lane's item, the next one, and the two that lie `stride` after those."""
+
+
+def prefetch(record: object) -> None:
+    """Start bringing a record into the cache. It need not exist."""
 
 
 def take_next(counter: Array[int]) -> int:

@@ -28,8 +28,9 @@ class Record:
         cls._dtype, cls._writers = record_dtype(cls), {}
         cls._room = ctypes.c_char * (cls._dtype.itemsize + CACHE_LINE)
         for name, (offset, layout) in record_fields(cls).items():
-            packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
-            cls._writers[name] = packer.pack_into, offset, words_for(layout)
+            if not layout.dtype.base.names:  # records within a record are for kernels alone
+                packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
+                cls._writers[name] = packer.pack_into, offset, words_for(layout)
 
     def __init__(self, **fields: Any) -> None:
         room = self._room()

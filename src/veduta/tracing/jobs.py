@@ -4,7 +4,7 @@ from typing import Annotated
 
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Double4, Float, Float4, Vec3
+from veduta.simd.lanes import ALL_LANES, Double4, Float4, Int, Vec3, mask_of, where
 from veduta.simd.memory import Array, lane
 from veduta.simd.records import Record
 from veduta.simd.vectors import largest_lanes, largest_part, row_times_matrix, smallest_lanes, transform_direction
@@ -37,49 +37,41 @@ class Job(Record):
     tracer: Tracer
     hits: Hits
     search: Search
+    lanes: int  # that are still searching
     origin: Vec3  # idle lanes hold a copy of a busy one
     direction: Vec3
     top: Rays
     own: Rays
-    space: int  # that `own` is in
-    member: Member
-    instance: int
-    lanes: int  # that are still searching
+    space: Int  # that each lane of `own` is in
 
-
-@inline
-def _set_slabs(rays: Rays, origin: Vec3, direction: Vec3, slack: Vec3 | Float) -> None:
-    rays.low_origin, rays.high_origin, rays.inverse = origin - slack, origin + slack, reciprocals(direction)
-    rays.direction, rays.has_beam = direction, False
+    # For each ray, a face that its line goes through, which `settle` has yet to judge.
+    instance: Int
+    face: Int
+    a: Vec3
+    b: Vec3
+    c: Vec3
 
 
 @inline
 def enter_top(job: Job) -> None:
-    offset = Vec3(job.pivot - job.tracer.center)
+    top, offset = job.top, Vec3(job.pivot - job.tracer.center)
     slack = (largest_part(abs(job.origin) + abs(offset)) + job.tracer.size) * _TOP_SLACK
-    _set_slabs(job.top, job.origin + offset, job.direction, slack)
-
-
-@inline
-def enter_member(job: Job, instance: int) -> bool:
-    """Turn to an instance, and return whether the search wants it."""
-    member = job.tracer.members[instance]
-    if not member.kind & job.search.kinds:
-        return False
-    job.member, job.instance = member, instance
-    if member.space != job.space:
-        _change_space(job)
-    return True
+    top.low_origin, top.high_origin = job.origin + offset - slack, job.origin + offset + slack
+    top.direction, top.inverse, top.has_beam = job.direction, reciprocals(job.direction), False
 
 
 @kernel
-def _change_space(job: Job) -> None:
-    member, own = job.member, job.own
+def change_space(job: Job, member: Member, lanes: int) -> None:
+    """Take those lanes of `own` into a member's coordinates. Distances along the rays stay the same."""
     offset = row_times_matrix(job.pivot + Double4(0.0, 0.0, 0.0, 1.0), member.tree_from_world)
     origin = transform_direction(member.axes, job.origin) + Vec3(offset)
-    _set_slabs(own, origin, transform_direction(member.axes, job.direction), abs(origin) * _OWN_SLACK + _LEAST_SLACK)
-    own.origin, _, own.to_x, own.to_y = sights_of(origin, own.direction, own.inverse)
-    job.space = member.space
+    direction, own, mask = transform_direction(member.axes, job.direction), job.own, mask_of(lanes)
+    if lanes != ALL_LANES:
+        origin, direction = where(mask, origin, own.origin), where(mask, direction, own.direction)
+    slack = abs(origin) * _OWN_SLACK + _LEAST_SLACK
+    own.low_origin, own.high_origin, own.inverse = origin - slack, origin + slack, reciprocals(direction)
+    own.origin, own.direction, own.to_x, own.to_y = sights_of(origin, direction, own.inverse)
+    own.has_beam, job.space = False, where(mask, member.space, job.space)
 
 
 @inline

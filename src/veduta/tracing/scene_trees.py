@@ -22,11 +22,14 @@ from veduta.simd.records import Record
 from veduta.tracing.building import build_tree
 from veduta.tracing.nodes import NO_CHILD, Node, half_area
 from veduta.tracing.shape_trees import box_of_node, shape_trees
-from veduta.tracing.splitting import Item, copy_item
+from veduta.tracing.splitting import Item
 
 # What an instance does to light. A search names the kinds that it looks for.
 OPAQUE, GLASS, SEE_THROUGH = 1, 2, 4
 EVERY_KIND = OPAQUE | GLASS | SEE_THROUGH
+
+# How an instance's faces are sided.
+CLOCKWISE, CULLS_FRONT, CULLS_BACK = 1, 2, 4
 
 _LARGEST_PART = 1 / 256  # of the scene's area
 _MOST_EXTRA_PARTS = 8192
@@ -41,9 +44,6 @@ class Member(Record):
     space: int  # members with the same number have the same matrices
     kind: int
     radius: float  # of the exact sphere that stands for the mesh, or 0
-    front_sign: float  # -1 if its faces' fronts are their clockwise sides
-    cull_front: bool
-    cull_back: bool
     tree_from_world: Annotated[Array[Double4], 4]  # columns
     axes: Annotated[Array[Float4], 3]  # the first three of those
     normal_axes: Annotated[Array[Float4], 3]  # the columns that take a normal back to the world
@@ -52,8 +52,15 @@ class Member(Record):
 
 
 class Part(Record):
-    instance: Int32
-    root: Int32  # as `Node.child`
+    """A subtree of an instance, with what a ray needs to go into it, on one cache line."""
+
+    nodes: Array[Node]
+    leaves: Array[Cluster]
+    root: int  # as `Node.child`
+    instance: int
+    space: int
+    kind: Int32
+    radius: float
 
 
 class Tracer(Record):
@@ -62,6 +69,7 @@ class Tracer(Record):
     nodes: Array[Node]
     parts: Array[Part]  # by leaf
     members: Array[Member]
+    sides: Array[Int32]  # for each instance, or once if all agree
     kinds: int  # all that are present
 
 
@@ -75,6 +83,11 @@ class _Meshes:
         facts = [(*_extent(tree.nodes), *_extent(tree.leaves)) for tree in self.trees]
         self.arrays = np.array(facts, np.uint64).reshape(-1, 2, 2)[place]
         self.scales = np.array([tree.scale for tree in self.trees])[place]
+        traits = contents.traits
+        culls = traits["cull_front"] * CULLS_FRONT + traits["cull_back"] * CULLS_BACK
+        # A ray inside glass must meet its far side.
+        sides = (traits["clockwise"] * CLOCKWISE + culls * ~traits["transmission"]).astype(np.int32)
+        self.sides = sides[:1] if (sides == sides[:1]).all() else sides
 
 
 def _extent(array: NDArray[Any]) -> tuple[int, int]:
@@ -110,6 +123,7 @@ def _build(scene: PackedScene, meshes: _Meshes, exact_spheres: bool, threads: in
         nodes=nodes,
         parts=parts.take(items["number"][runs[:, 0]]),
         members=members,
+        sides=meshes.sides,
         kinds=int(np.bitwise_or.reduce(members["kind"], initial=0)),
     )
 
@@ -128,9 +142,6 @@ def _members(scene: PackedScene, meshes: _Meshes, center: NDArray[np.float64], e
     kinds = np.where(contents.see_through[rows], SEE_THROUGH, np.where(traits["transmission"], GLASS, OPAQUE))
     members["kind"][rows] = kinds * has_size * (meshes.arrays[:, 1, 1] > 0)
     members["radius"][rows] = scene.instances["radius"][rows] * meshes.scales * exact_spheres
-    members["front_sign"][rows] = np.where(traits["clockwise"], -1, 1)
-    for side in ("cull_front", "cull_back"):  # a ray inside glass must meet its far side
-        members[side][rows] = traits[side] & ~traits["transmission"]
     members["tree_from_world"][rows] = tree_from_world.swapaxes(1, 2)
     members["axes"][rows, :, :3] = forth.swapaxes(1, 2)
     members["normal_axes"][rows, :, :3] = forth
@@ -185,7 +196,7 @@ def _list_parts(members: Array[Member], largest_area: float, items: Array[Item],
                 slot = lane(member.nodes[root], place)
                 count = _add_part(member, instance, slot.child, slot.low, slot.high, items, parts, count)
         elif half_area(item.low, item.high) < inf:
-            copy_item(item, items[kept])
+            items[kept].low, items[kept].high, items[kept].number = item.low, item.high, index
             kept += 1
         index += 1
     return kept
@@ -199,5 +210,7 @@ def _add_part(
     middle = columns[0] * middle.x + columns[1] * middle.y + columns[2] * middle.z + columns[3]
     half = abs(columns[0]) * half.x + abs(columns[1]) * half.y + abs(columns[2]) * half.z
     items[at].low, items[at].high, items[at].number = middle - half, middle + half, at
-    parts[at].instance, parts[at].root = instance, root
+    part = parts[at]
+    part.nodes, part.leaves, part.root, part.instance = member.nodes, member.leaves, root, instance
+    part.space, part.kind, part.radius = member.space, member.kind, member.radius
     return at + 1

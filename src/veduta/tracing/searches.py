@@ -21,7 +21,7 @@ class Search(Record):
     after_instance: Int
     after_face: Int
     # Found only `with_details`.
-    normal: Vec3  # of any length, on either side
+    normal: Vec3  # in its member's tree, of any length, on either side
     weight_b: Float
     weight_c: Float
 
@@ -32,7 +32,7 @@ class Search(Record):
 
 
 class Place(NamedTuple):
-    """A hit, as far as its order goes. Its parts are all lanes, or all single numbers."""
+    """A hit, as far as its order goes."""
 
     distance: Float
     instance: Int

@@ -1,16 +1,18 @@
 """Divides a run of boxes in two by the surface area heuristic (SAH), over bins (Wald 2007)."""
 
 from math import inf
+from typing import NamedTuple
 
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float4, Int4, maximum, minimum
 from veduta.simd.memory import Array, Int32, local
 from veduta.simd.records import Record
-from veduta.simd.vectors import TINY, clamp
+from veduta.simd.vectors import TINY, clamp, dot4
 from veduta.tracing.nodes import half_area
 
 _BINS = 16
 _ALL_BINS = 3 * _BINS
+_ENOUGH_TO_JUDGE = 512  # of a longer run, only about this many items are binned
 
 
 class Item(Record):
@@ -32,14 +34,18 @@ class Span(Record):
     depth: Int32
 
 
-@inline
-def _enclose(span: Span, low: Float4, high: Float4) -> None:
-    span.low, span.high = minimum(span.low, low), maximum(span.high, high)
+class _Bin(Record):
+    low: Float4
+    high: Float4
+    count: int
 
 
-@inline
-def _empty(span: Span) -> None:
-    span.low, span.high, span.end = Float4(inf), Float4(-inf), 0
+class _Grid(NamedTuple):
+    """Bins go by twice an item's centre."""
+
+    first: Float4
+    per_unit: Float4
+    bins: int
 
 
 @inline
@@ -51,86 +57,74 @@ def measure(items: Array[Item], span: Span, start: int, end: int) -> None:
     span.low, span.high, span.start, span.end = low, high, start, end
 
 
-@inline
-def copy_item(source: Item, to: Item) -> None:
-    to.low, to.high, to.number = source.low, source.high, source.number
-
-
-@inline
-def _bins_of(item: Item, first: Float4, per_unit: Float4) -> Int4:
-    return Int4(clamp((item.low + item.high - first) * per_unit, 0.0, _BINS - 1))
-
-
-@inline
-def _along(bins: Int4, axis: int) -> int:
-    return bins.x if axis == 0 else bins.y if axis == 1 else bins.z
-
-
 @kernel
 def split(items: Array[Item], whole: Span, leaf_bits: int, left: Span, right: Span) -> int:
-    """Reorder the items of `whole` into `left` and `right`. Return 0, doing nothing, if their centres coincide."""
-    start, end = whole.start, whole.end
-
-    # Count the items into bins along each axis, by twice their centres.
-    first, last = Float4(inf), Float4(-inf)
-    for index in range(start, end):
-        center = items[index].low + items[index].high
-        first, last = minimum(first, center), maximum(last, center)
-    per_unit, bins = _BINS / maximum(last - first, TINY), local(Span, _ALL_BINS)
-    for index in range(_ALL_BINS):
-        _empty(bins[index])
-    for index in range(start, end):
-        item = items[index]
-        places = _bins_of(item, first, per_unit)
-        _add(bins[places.x], item.low, item.high)
-        _add(bins[_BINS + places.y], item.low, item.high)
-        _add(bins[2 * _BINS + places.z], item.low, item.high)
-
-    cut = _cheapest_cut(bins, leaf_bits)
+    """Reorder the items of `whole` into `left` and `right`. Return 0 if their centres cannot be told apart."""
+    start, end, bins = whole.start, whole.end, local(_Bin, _ALL_BINS)
+    step = (end - start) // _ENOUGH_TO_JUDGE | 1
+    grid = _fill_bins(items, start, end, step, bins)
+    axis, cut = _cheapest_cut(bins, grid.bins, step, leaf_bits)
     if cut < 0:
         return 0
 
     # Swapping every time, needed or not, leaves no branch to mispredict.
-    axis, middle, held = cut // _BINS, start, local(Item)
+    along, middle = Float4(axis == 0, axis == 1, axis == 2, 0.0), start
+    first, per_unit = dot4(grid.first, along), dot4(grid.per_unit, along)
     for index in range(start, end):
-        copy_item(items[index], held)
-        copy_item(items[middle], items[index])
-        copy_item(held, items[middle])
-        middle += _along(_bins_of(held, first, per_unit), axis) < cut % _BINS
-    _empty(left)
-    _empty(right)
-    for index in range(axis * _BINS, (axis + 1) * _BINS):
-        _enclose(left if index < cut else right, bins[index].low, bins[index].high)
-    left.start, left.end, right.start, right.end = start, middle, middle, end
-    return 1
+        item, other = items[index], items[middle]
+        low, high, number = item.low, item.high, item.number
+        item.low, item.high, item.number = other.low, other.high, other.number
+        other.low, other.high, other.number = low, high, number
+        middle += (dot4(low + high, along) - first) * per_unit < cut
+    measure(items, left, start, middle)
+    measure(items, right, middle, end)
+    return start < middle < end
 
 
 @inline
-def _add(into: Span, low: Float4, high: Float4) -> None:
-    _enclose(into, low, high)
-    into.end += 1
+def _fill_bins(items: Array[Item], start: int, end: int, step: int, bins: Array[_Bin]) -> _Grid:
+    first, last, count = Float4(inf), Float4(-inf), minimum(4 + (end - start >> 4), _BINS)
+    for index in range(start, end, step):
+        center = items[index].low + items[index].high
+        first, last = minimum(first, center), maximum(last, center)
+    for index in range(3 * count):
+        bins[index].low, bins[index].high, bins[index].count = Float4(inf), Float4(-inf), 0
+
+    per_unit = count / maximum(last - first, TINY)
+    for index in range(start, end, step):
+        low, high = items[index].low, items[index].high
+        places = Int4(clamp((low + high - first) * per_unit, 0.0, count - 1))
+        _add(bins[places.x], low, high)
+        _add(bins[count + places.y], low, high)
+        _add(bins[2 * count + places.z], low, high)
+    return _Grid(first, per_unit, count)
+
+
+@inline
+def _add(into: _Bin, low: Float4, high: Float4) -> None:
+    into.low, into.high, into.count = minimum(into.low, low), maximum(into.high, high), into.count + 1
 
 
 @inline
 def _cost(low: Float4, high: Float4, count: int, leaf_bits: int) -> float:
-    """A leaf takes as long to test whether it is full or not, so items count by the leaf."""
-    return half_area(low, high) * (count + (1 << leaf_bits) - 1 >> leaf_bits) if count else inf
+    """A leaf takes as long to test whether it is full or not, so items count by the leaf. NaN if there are none."""
+    return half_area(low, high) * (count + (1 << leaf_bits) - 1 >> leaf_bits)
 
 
 @inline
-def _cheapest_cut(bins: Array[Span], leaf_bits: int) -> int:
-    """The first bin to go to the right, or -1."""
-    best, least, right_costs = -1, inf, local(float, _BINS)
-    for base in range(0, _ALL_BINS, _BINS):
+def _cheapest_cut(bins: Array[_Bin], size: int, step: int, leaf_bits: int) -> tuple[int, int]:
+    """The axis, and the first of its bins to go to the right; or -1."""
+    best_axis, best_cut, least, right_costs = 0, -1, inf, local(float, _BINS)
+    for axis in range(3):
         low, high, count = Float4(inf), Float4(-inf), 0
-        for step in range(1, _BINS):
-            one = bins[base + _BINS - step]
-            low, high, count = minimum(low, one.low), maximum(high, one.high), count + one.end
-            right_costs[_BINS - step] = _cost(low, high, count, leaf_bits)
+        for back in range(1, size):
+            one = bins[axis * size + size - back]
+            low, high, count = minimum(low, one.low), maximum(high, one.high), count + one.count * step
+            right_costs[size - back] = _cost(low, high, count, leaf_bits)
         low, high, count = Float4(inf), Float4(-inf), 0
-        for cut in range(1, _BINS):
-            one = bins[base + cut - 1]
-            low, high, count = minimum(low, one.low), maximum(high, one.high), count + one.end
+        for cut in range(1, size):
+            one = bins[axis * size + cut - 1]
+            low, high, count = minimum(low, one.low), maximum(high, one.high), count + one.count * step
             cost = _cost(low, high, count, leaf_bits) + right_costs[cut]
-            best, least = (base + cut, cost) if cost < least else (best, least)
-    return best
+            best_axis, best_cut, least = (axis, cut, cost) if cost < least else (best_axis, best_cut, least)
+    return best_axis, best_cut

@@ -47,7 +47,7 @@ _WIDE = (MASK, INT, FLOAT, VEC3, INT4, FLOAT4, DOUBLE4)
 _RANK = [types.boolean, types.uint8, types.int32, types.int64, types.float32, types.float64]
 
 
-def _common(kinds: tuple[Type, ...], real: bool = False) -> Type:
+def common_type(kinds: tuple[Type, ...], real: bool = False) -> Type:
     """The type in which `kinds` meet, or None. A lone number adapts to the precision of the vector that it meets."""
     scalars = [scalar_of(kind) for kind in kinds]
     vectors = [kind for kind in kinds if isinstance(kind, Vector)]
@@ -78,7 +78,7 @@ def _apply(builder: Builder, emit: _Emit, kind: Type, values: tuple[Value, ...],
 def _elementwise(functions: list[Any], on_reals: _Emit | None, on_integers: _Emit | None, test: bool = False) -> None:
     @rule(*functions)
     def meaning(*kinds: Type) -> Operation | None:
-        kind = _common(kinds, real=on_integers is None)
+        kind = common_type(kinds, real=on_integers is None)
         emit = on_reals if scalar_of(kind) in types.real_domain else on_integers
         if kind is None or emit is None:
             return None
@@ -143,7 +143,7 @@ _extreme(lanes.maximum, ">")
 
 @rule(lanes.where)
 def _where(mask: Type, *kinds: Type) -> Operation | None:
-    kind = _common((mask, *kinds))
+    kind = common_type((mask, *kinds))
     if mask != MASK or kind is None:
         return None
 
@@ -199,12 +199,10 @@ def _reinterpretation(function: Any, have: Type, want: Type, emit: _Emit | None 
 
 def _reduction(symbol: str) -> _Emit:
     def emit(builder: Builder, value: Value) -> Value:
-        compare = builder.icmp_signed if value.type == INT.llvm else builder.fcmp_ordered
         while (half := value.type.count // 2) >= 1:
             low, high = (shuffle(builder, value, value, list(range(start, start + half))) for start in (0, half))
-            value = builder.select(compare(symbol, low, high), low, high)
-        number = builder.extract_element(value, I32(0))
-        return builder.sext(number, I64) if number.type == I32 else number
+            value = builder.select(builder.fcmp_ordered(symbol, low, high), low, high)
+        return builder.extract_element(value, I32(0))
 
     return emit
 
@@ -217,6 +215,8 @@ _reinterpretation(
     lanes.mask_of, types.int64, MASK, lambda b, word: as_mask(b, b.bitcast(b.trunc(word, _PACKED), _TRUTHS))
 )
 _reinterpretation(lanes.smallest, FLOAT, types.float32, _reduction("<"))
-_reinterpretation(lanes.smallest, INT, types.int64, _reduction("<"))
+_reinterpretation(
+    lanes.smallest, INT, types.int64, lambda b, x: b.sext(call(b, f"llvm.vector.reduce.smin.v{WIDTH}i32", I32, x), I64)
+)
 _reinterpretation(lanes.largest, FLOAT, types.float32, _reduction(">"))
 rule(lanes.lane_index)(lambda: Operation(INT, lambda builder: ir.Constant(INT.llvm, list(range(WIDTH)))))

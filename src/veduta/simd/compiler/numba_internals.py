@@ -12,7 +12,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import callconv, compiler, cpu, funcdesc, lowering, targetconfig, typed_passes, typing
+from numba.core import callconv, compiler, cpu, funcdesc, lowering, postproc, ssa, targetconfig, typed_passes, typing
 from numba.core import ir as numba_ir
 from numba.core.compiler_lock import global_compiler_lock
 from numba.cpython import builtins, numbers, tupleobj  # noqa: F401  (they register casts and tuples)
@@ -93,6 +93,10 @@ class _Typing(typing.Context):  # type: ignore[misc]
         if isinstance(function, Callee) or key in RULES:
             return None if keywords else _resolve_call(key, tuple(kinds))
         return super().resolve_function_type(function, kinds, keywords)
+
+    def unify_pairs(self, first: Type, second: Type) -> Type:
+        """Where branches meet, a number spreads over the lanes that the other branch has."""
+        return super().unify_pairs(first, second) or arithmetic.common_type((first, second))
 
     def resolve_getattr(self, owner: Type, name: str) -> Type:
         operation = access.attribute(owner, name)
@@ -184,8 +188,10 @@ _TARGET.refresh()
 def translate(function: Inline, kinds: tuple[Type, ...]) -> Translation:
     """Type `function` for these arguments and turn it into LLVM IR."""
     with global_compiler_lock, targetconfig.ConfigStack().enter(compiler.Flags()):
-        body = compiler.run_frontend(function.function)
+        body = ssa.reconstruct_ssa(compiler.run_frontend(function.function))  # lets a name change its type
         variables, result, call_types, _ = typed_passes.type_inference_stage(_TYPING, _TARGET, body, kinds, None)
+        body = typed_passes.PreLowerStripPhis()._strip_phi_nodes(body)
+        postproc.PostProcessor(body).run(emit_dels=False)
         descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             body, variables, result, call_types, mangler=_TARGET.mangler, inline=True, noalias=False, abi_tags=()
         )

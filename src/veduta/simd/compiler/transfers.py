@@ -12,9 +12,11 @@ from numba import from_dtype, types
 from veduta.simd import memory
 from veduta.simd.compiler.access import check_bounds, item_address, load_from, store_to
 from veduta.simd.compiler.values import (
+    FLOAT,
     I32,
     I64,
     INT,
+    VEC3,
     ArrayOf,
     Builder,
     Operation,
@@ -32,6 +34,7 @@ from veduta.simd.lanes import WIDTH
 from veduta.simd.layout import Layout
 
 _Addresses = Callable[[int], list[Value]]
+_ROW_OF_TRIPLES = ir.VectorType(ir.FloatType(), 12)
 _QUARTERS = range(0, WIDTH, 4)
 
 
@@ -66,6 +69,32 @@ def _store_square(array: Type, start: Type, stride: Type, kind: Type) -> Operati
             first = builder.add(first, step)
 
     return Operation(types.none, emit) if kind == _lanes_of(array) else None
+
+
+def _triple_rows(builder: Builder, array: Type, values: Value, first: Value, step: Value) -> list[Value]:
+    starts = [builder.mul(builder.add(first, builder.mul(step, I64(row))), I64(3)) for row in range(4)]
+    return [item_address(builder, values, array.item, start, _ROW_OF_TRIPLES.count) for start in starts]
+
+
+@rule(memory.load_triples)
+def _load_triples(array: Type, start: Type, stride: Type) -> Operation | None:
+    def emit(builder: Builder, *arguments: Value) -> Value:
+        rows = [load_from(builder, row, _ROW_OF_TRIPLES) for row in _triple_rows(builder, array, *arguments)]
+        fours = [[shuffle(builder, row, row, list(range(part, 12, 3))) for row in rows] for part in range(3)]
+        return aggregate(builder, [_joined(builder, part) for part in fours])
+
+    return Operation(VEC3, emit) if _lanes_of(array) == FLOAT else None
+
+
+@rule(memory.store_triples)
+def _store_triples(array: Type, start: Type, stride: Type, kind: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, first: Value, step: Value, value: Value) -> None:
+        x, y, z = (builder.extract_value(value, part) for part in range(3))
+        xy, zz = _joined(builder, [x, y]), _joined(builder, [z, z])
+        for lane, row in zip(_QUARTERS, _triple_rows(builder, array, values, first, step), strict=True):
+            store_to(builder, row, shuffle(builder, xy, zz, [lane + i // 3 + i % 3 * WIDTH for i in range(12)]))
+
+    return Operation(types.none, emit) if _lanes_of(array) == FLOAT and kind == VEC3 else None
 
 
 class _VolatileLoad(ir.LoadInstr):  # type: ignore[misc]

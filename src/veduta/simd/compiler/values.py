@@ -162,8 +162,18 @@ def as_mask(builder: Builder, truths: Value) -> Value:
     if _HAS_MASK_REGISTERS:
         return truths
     # Left to itself, LLVM would narrow the lanes to bytes between uses, at the cost of several shuffles each time.
-    wide = builder.bitcast(builder.sext(truths, MASK.llvm), FLOAT.llvm)
-    return builder.bitcast(call(builder, f"llvm.arithmetic.fence.v{WIDTH}f32", FLOAT.llvm, wide), MASK.llvm)
+    return _opaque(builder, builder.sext(truths, MASK.llvm))
+
+
+def for_storing(builder: Builder, value: Value) -> Value:
+    """LLVM turns a stored `where` into a masked store, which without mask registers is very slow on some CPUs."""
+    return value if _HAS_MASK_REGISTERS or value.type not in (INT.llvm, FLOAT.llvm) else _opaque(builder, value)
+
+
+def _opaque(builder: Builder, lanes: Value) -> Value:
+    """The same value, at no cost, but the optimiser cannot see where it came from."""
+    fenced = call(builder, f"llvm.arithmetic.fence.v{WIDTH}f32", FLOAT.llvm, builder.bitcast(lanes, FLOAT.llvm))
+    return builder.bitcast(fenced, lanes.type)
 
 
 def as_truths(builder: Builder, mask: Value) -> Value:
