@@ -4,19 +4,23 @@ from math import inf
 from typing import NamedTuple
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Float4, Mask, Vec3, maximum, minimum, where
+from veduta.simd.lanes import Float, Mask, Vec3, maximum, minimum, where
 from veduta.simd.vectors import largest_part, smallest_part
 
 _SOONER = 1.0 - 2.0**-19  # covers the rounding here, and that in the triangle test (Ize 2013)
-_FLATTEST = 1e-30  # stands for a direction's zero part
+_AT_ONCE = 1e-30  # costs one instruction less than zero would
+_FLATTEST = 2.0**-40  # of a direction's largest part: it stands for any smaller one, so that nothing is divided by zero
 
 
 class Slabs(NamedTuple):
-    """Rays that start anywhere in a small box."""
+    """Rays that start anywhere in a small box. Each reaches coordinate c at c * inverse - offset.
 
-    low_origin: Vec3
-    high_origin: Vec3
-    inverse: Vec3  # of the direction
+    The offsets are for the box's two corners: a low side is reached soonest from the high corner.
+    """
+
+    inverse: Vec3
+    low_offset: Vec3
+    high_offset: Vec3
 
 
 class Beam(NamedTuple):
@@ -29,37 +33,22 @@ class Beam(NamedTuple):
 
 
 @inline
-def _reciprocal(x: Float) -> Float:
-    return 1.0 / where(abs(x) < _FLATTEST, _FLATTEST, x)
-
-
-@inline
-def reciprocals(direction: Vec3) -> Vec3:
-    return Vec3(_reciprocal(direction.x), _reciprocal(direction.y), _reciprocal(direction.z))
+def never_flat(direction: Vec3) -> Vec3:
+    least, (x, y, z) = largest_part(abs(direction)) * _FLATTEST, (direction.x, direction.y, direction.z)
+    return Vec3(where(abs(x) < least, least, x), where(abs(y) < least, least, y), where(abs(z) < least, least, z))
 
 
 @inline
 def _between(enter: Vec3, leave: Vec3, limit: Float) -> tuple[Float, Mask]:
-    entry = maximum(largest_part(enter), 0.0) * _SOONER
+    entry = maximum(largest_part(enter), _AT_ONCE) * _SOONER
     return entry, entry <= minimum(smallest_part(leave), limit)
 
 
 @inline
 def enter_boxes(rays: Slabs, low: Vec3, high: Vec3, limit: Float) -> tuple[Float, Mask]:
     """Where rays enter boxes, and whether they do. Either one ray meets sixteen boxes, or sixteen rays one."""
-    at_low, at_high = (low - rays.high_origin) * rays.inverse, (high - rays.low_origin) * rays.inverse
+    at_low, at_high = low * rays.inverse - rays.high_offset, high * rays.inverse - rays.low_offset
     return _between(minimum(at_low, at_high), maximum(at_low, at_high), limit)
-
-
-@inline
-def reciprocals_of_one(v: Float4) -> Float4:
-    x, y, z = _not_zero(v.x), _not_zero(v.y), _not_zero(v.z)
-    return 1.0 / Float4(x, y, z, 1.0)
-
-
-@inline
-def _not_zero(x: float) -> float:
-    return _FLATTEST if abs(x) < _FLATTEST else x
 
 
 @inline

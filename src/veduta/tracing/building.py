@@ -14,7 +14,8 @@ from veduta.simd.records import Record
 from veduta.tracing.nodes import MAX_DEPTH, NO_CHILD, Node, half_area
 from veduta.tracing.splitting import Item, Span, measure, split
 
-_WORTH_SPLITTING = 0.75  # a leaf is split further if its halves have at most this share of its area
+_WORTH_SPLITTING = 0.9  # a leaf is split further if its halves have at most this share of its area
+_ROOMY = 1 / 64  # or if it has this share of the tree's volume: else the walls of a room would enclose every ray in it
 _BALANCE_FROM = MAX_DEPTH - 10  # from this depth on, runs are simply halved, so that no tree outgrows a walk's stack
 _MOST_WAITING = WIDTH * MAX_DEPTH
 _ITEMS_FOR_A_THREAD = 4000
@@ -28,6 +29,7 @@ class Topology(NamedTuple):
 class _Build(Record):
     items: Array[Item]
     leaf_bits: int  # a leaf holds up to 1 << this
+    roomy_volume: float
     nodes: Array[Node]
     node_count: Array[int]
     leaves: Array[Int32]
@@ -54,6 +56,7 @@ def build_tree(items: NDArray[Any], leaf_bits: int, threads: int) -> Topology:
 def _build_root(build: _Build, branches: Array[Span]) -> int:
     whole = local(Span)
     measure(build.items, whole, 0, len(build.items))
+    build.roomy_volume = _volume(whole) * _ROOMY
     whole.node, whole.depth = take_next(build.node_count), 0
     return _fill_node(build, whole, branches, 0)
 
@@ -69,6 +72,12 @@ def _build_branches(build: _Build, branches: Array[Span], next_branch: Array[int
         while count:
             _copy_span(waiting[count - 1], span)
             count = _fill_node(build, span, waiting, count - 1)
+
+
+@inline
+def _volume(span: Span) -> float:
+    size = span.high - span.low
+    return size.x * size.y * size.z
 
 
 @inline
@@ -115,7 +124,8 @@ def _divide(build: _Build, whole: Span, parts: Array[Span]) -> int:
         is_split = not balances and split(items, part, build.leaf_bits, left, right) != 0
         if part.end - part.start <= 1 << build.leaf_bits:
             halves = half_area(left.low, left.high) + half_area(right.low, right.high) if is_split else inf
-            if not halves < _WORTH_SPLITTING * half_area(part.low, part.high):
+            is_roomy = is_split and _volume(part) > build.roomy_volume
+            if not (is_roomy or halves < _WORTH_SPLITTING * half_area(part.low, part.high)):
                 settled |= 1 << chosen
                 continue
         elif not is_split:

@@ -4,30 +4,31 @@ from typing import Annotated
 
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, Double4, Float4, Int, Vec3, mask_of, where
+from veduta.simd.lanes import ALL_LANES, Double4, Float, Float4, Int, Vec3, mask_of, where
 from veduta.simd.memory import Array, lane
 from veduta.simd.records import Record
 from veduta.simd.vectors import largest_lanes, largest_part, row_times_matrix, smallest_lanes, transform_direction
-from veduta.tracing.boxes import Beam, Slabs, reciprocals, reciprocals_of_one
+from veduta.tracing.boxes import Beam, Slabs, never_flat
 from veduta.tracing.scene_trees import Member, Tracer
 from veduta.tracing.searches import Search
 from veduta.tracing.triangles import Sights, sights_of
 
 _TOP_SLACK = 2.0**-20  # of the coordinates: how far a ray in the top tree may be from the same ray in a member's
-_OWN_SLACK = 2.0**-22  # lets a ray that lies in a box's side into the box
-_LEAST_SLACK = 2.0**-30
+_OWN_SLACK = 2.0**-21  # covers the rounding in `Slabs`
+_LEAST_SLACK = 2.0**-10  # lets a ray that lies in a box's side into the box, all the way across a tree
 
 
 class Rays(Record):
     """In one tree's coordinates: the fields of `Slabs`, and of `Sights`."""
 
-    low_origin: Vec3
-    high_origin: Vec3
     inverse: Vec3
+    low_offset: Vec3
+    high_offset: Vec3
     origin: Vec3
     direction: Vec3
     to_x: Vec3
     to_y: Vec3
+    slack: Float  # half the box that each origin stands for
     beam: Annotated[Array[Float4], 4]  # the fields of `Beam`
     has_beam: bool
 
@@ -54,10 +55,16 @@ class Job(Record):
 
 @inline
 def enter_top(job: Job) -> None:
-    top, offset = job.top, Vec3(job.pivot - job.tracer.center)
+    offset = Vec3(job.pivot - job.tracer.center)
     slack = (largest_part(abs(job.origin) + abs(offset)) + job.tracer.size) * _TOP_SLACK
-    top.low_origin, top.high_origin = job.origin + offset - slack, job.origin + offset + slack
-    top.direction, top.inverse, top.has_beam = job.direction, reciprocals(job.direction), False
+    _set_rays(job.top, job.origin + offset, job.direction, slack)
+
+
+@inline
+def _set_rays(rays: Rays, origin: Vec3, direction: Vec3, slack: Float) -> None:
+    rays.origin, rays.direction, rays.slack, rays.has_beam = origin, direction, slack, False
+    rays.inverse = inverse = 1.0 / never_flat(direction)
+    rays.low_offset, rays.high_offset = (origin - slack) * inverse, (origin + slack) * inverse
 
 
 @kernel
@@ -68,26 +75,25 @@ def change_space(job: Job, member: Member, lanes: int) -> None:
     direction, own, mask = transform_direction(member.axes, job.direction), job.own, mask_of(lanes)
     if lanes != ALL_LANES:
         origin, direction = where(mask, origin, own.origin), where(mask, direction, own.direction)
-    slack = abs(origin) * _OWN_SLACK + _LEAST_SLACK
-    own.low_origin, own.high_origin, own.inverse = origin - slack, origin + slack, reciprocals(direction)
-    own.origin, own.direction, own.to_x, own.to_y = sights_of(origin, direction, own.inverse)
-    own.has_beam, job.space = False, where(mask, member.space, job.space)
+    _set_rays(own, origin, direction, largest_part(abs(origin)) * _OWN_SLACK + _LEAST_SLACK)
+    _, _, own.to_x, own.to_y = sights_of(origin, direction, own.inverse)
+    job.space = where(mask, member.space, job.space)
 
 
 @inline
 def beam_of(rays: Rays) -> Beam:
     beam = rays.beam
     if not rays.has_beam:
-        beam[0], beam[1] = smallest_lanes(rays.low_origin), largest_lanes(rays.high_origin)
-        beam[2] = reciprocals_of_one(smallest_lanes(rays.direction))
-        beam[3] = reciprocals_of_one(largest_lanes(rays.direction))
+        beam[0], beam[1] = smallest_lanes(rays.origin - rays.slack), largest_lanes(rays.origin + rays.slack)
+        direction = never_flat(rays.direction)
+        beam[2], beam[3] = 1.0 / smallest_lanes(direction), 1.0 / largest_lanes(direction)
         rays.has_beam = True
     return Beam(Vec3(beam[0]), Vec3(beam[1]), Vec3(beam[2]), Vec3(beam[3]))
 
 
 @inline
 def all_slabs(rays: Rays) -> Slabs:
-    return Slabs(rays.low_origin, rays.high_origin, rays.inverse)
+    return Slabs(rays.inverse, rays.low_offset, rays.high_offset)
 
 
 @inline
@@ -98,7 +104,7 @@ def all_sights(rays: Rays) -> Sights:
 @inline
 def one_slabs(rays: Rays, index: int) -> Slabs:
     ray = lane(rays, index)
-    return Slabs(Vec3(ray.low_origin), Vec3(ray.high_origin), Vec3(ray.inverse))
+    return Slabs(Vec3(ray.inverse), Vec3(ray.low_offset), Vec3(ray.high_offset))
 
 
 @inline

@@ -10,9 +10,9 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp, dot4
 from veduta.tracing.nodes import half_area
 
-_BINS = 16
+_BINS = 32
 _ALL_BINS = 3 * _BINS
-_ENOUGH_TO_JUDGE = 512  # of a longer run, only about this many items are binned
+_ENOUGH_TO_JUDGE = 2048  # of a longer run, only about this many items are binned
 
 
 class Item(Record):
@@ -83,7 +83,7 @@ def split(items: Array[Item], whole: Span, leaf_bits: int, left: Span, right: Sp
 
 @inline
 def _fill_bins(items: Array[Item], start: int, end: int, step: int, bins: Array[_Bin]) -> _Grid:
-    first, last, count = Float4(inf), Float4(-inf), minimum(4 + (end - start >> 4), _BINS)
+    first, last, count = Float4(inf), Float4(-inf), minimum(8 + (end - start >> 3), _BINS)
     for index in range(start, end, step):
         center = items[index].low + items[index].high
         first, last = minimum(first, center), maximum(last, center)
