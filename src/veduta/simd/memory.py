@@ -93,9 +93,5 @@ def gather_square(array: Array[int], index: Int, stride: int) -> tuple[Int, Int,
     """Each lane's item, the next one, and the two that lie `stride` after those."""
 
 
-def prefetch(record: object) -> None:
-    """Start bringing a record into the cache. It need not exist."""
-
-
 def take_next(counter: Array[int]) -> int:
     """Add one to `counter[0]` and return what it was. No two threads get the same number."""

@@ -8,14 +8,14 @@ from typing import Annotated
 
 from veduta.packing.corners import Cluster
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, WIDTH, Float, Int, bits, count_bits, each_bit, first_bit
-from veduta.simd.memory import Array, Int32, lane, local, prefetch
+from veduta.simd.lanes import ALL_LANES, WIDTH, Float, Int, bits, count_bits, each_bit, first_bit, maximum
+from veduta.simd.memory import Array, Int32, lane, local
 from veduta.simd.records import Record
 from veduta.tracing.boxes import enter_boxes
 from veduta.tracing.jobs import Job, Rays, change_space, one_sights, one_slabs
 from veduta.tracing.judging import meet_sphere, settle
 from veduta.tracing.nodes import MAX_DEPTH, Node
-from veduta.tracing.queues import last_wanted, queue_of, take_nearest
+from veduta.tracing.queues import EMPTY, last_wanted, queue_of, take_nearest
 from veduta.tracing.triangles import find_edges
 
 _LEVELS = 2 * MAX_DEPTH + 1
@@ -46,6 +46,7 @@ def trace_singles(job: Job) -> None:
     for index in each_bit(job.lanes):
         walker = walkers[index]
         walker.depth, walker.child, walker.side = 0, 0 - is_one_part, 0
+        walker.queues[0], walker.parents[0] = Int(EMPTY), 0
         walker.trees[0].nodes, walker.trees[0].rays, walker.trees[1].rays = job.tracer.nodes, job.top, job.own
 
     at_nodes, at_leaves, at_parts = job.lanes * (not is_one_part), 0, job.lanes * is_one_part
@@ -55,11 +56,10 @@ def trace_singles(job: Job) -> None:
             to_node, to_leaf = _enter_part(job, walkers[index], index)
             at_nodes, at_leaves = at_nodes | to_node << index, at_leaves | to_leaf << index
         for index in each_bit(at_leaves):
-            prefetch(_leaf_of(walkers[index]))
-        for index in each_bit(at_nodes):
-            going |= _visit_node(job, walkers[index], index) << index
-        for index in each_bit(at_leaves):
             waiting |= _visit_leaf(job, walkers[index], index) << index
+        for index in each_bit(at_nodes):
+            _visit_node(job, walkers[index], index)
+        going |= at_nodes  # even those that entered no child, so that the next loop need not wait to hear
         # Judging costs the same for one ray as for sixteen, so it waits for company.
         if waiting and _PATIENCE * count_bits(waiting) >= count_bits(going & ~waiting):
             waiting = _judge(job, walkers, waiting)
@@ -85,19 +85,19 @@ def _choose_child(job: Job, walker: _Walker, index: int) -> bool:
     depth, last = walker.depth, last_wanted(Float(lane(job.search, index).distance))
     parent, (nearest, queue) = walker.parents[depth], take_nearest(walker.queues[depth])
     walker.child = lane(walker.trees[parent & 1].nodes[parent >> 1], nearest & WIDTH - 1).child
-    walker.queues[depth], walker.depth, walker.side = queue, depth - (bits(queue > last) == ALL_LANES), parent & 1
+    walker.queues[depth], walker.side = queue, parent & 1
+    walker.depth = maximum(depth - (bits(queue > last) == ALL_LANES), 0)
     return nearest <= lane(last, 0)
 
 
 @inline
-def _visit_node(job: Job, walker: _Walker, index: int) -> bool:
-    """Put the children that the ray enters on its stack, and return whether there are any."""
+def _visit_node(job: Job, walker: _Walker, index: int) -> None:
+    """Put the children that the ray enters on its stack."""
     tree, above = walker.trees[walker.side], walker.depth + 1
     node, limit = tree.nodes[walker.child], Float(lane(job.search, index).distance)
     entry, enters = enter_boxes(one_slabs(tree.rays, index), node.low, node.high, limit)
     walker.queues[above], walker.parents[above] = queue_of(entry, enters), 2 * walker.child + walker.side
     walker.depth += bits(enters) != 0
-    return bits(enters) != 0
 
 
 @inline

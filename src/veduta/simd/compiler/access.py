@@ -34,7 +34,7 @@ from veduta.simd.compiler.values import (
     vector,
 )
 from veduta.simd.lanes import WIDTH
-from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_dtype, record_fields
+from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_fields
 from veduta.simd.target import checks_bounds
 
 _NUMBER_SIZE = 4
@@ -222,16 +222,6 @@ def _lane(kind: Type, index: Type) -> Operation | None:
     if isinstance(kind, Vector):
         return Operation(_widened(kind.scalar), of_vector)
     return Operation(FLOAT4, of_vec3) if kind == VEC3 else None
-
-
-@rule(memory.prefetch)
-def _prefetch(kind: Type) -> Operation | None:
-    def emit(builder: Builder, record: Value) -> None:
-        for offset in range(0, record_dtype(kind.record).itemsize, CACHE_LINE):
-            line = builder.gep(record, [I64(offset)])
-            call(builder, "llvm.prefetch.p0", ir.VoidType(), line, I32(0), I32(3), I32(1))  # to read, to keep, data
-
-    return Operation(types.none, emit) if isinstance(kind, Reference) else None
 
 
 @rule(memory.take_next)
