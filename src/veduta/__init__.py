@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from veduta.engines.rendering import render
     from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
     from veduta.formats.loading import load
+    from veduta.programs.material import Shader
     from veduta.scene.cameras import Camera
     from veduta.scene.geometry import Lines, Mesh, Points
     from veduta.scene.graph import Node, Scene
@@ -30,6 +31,7 @@ _NAMES_BY_MODULE = {
     "engines.rendering": "render",
     "errors": "ModelError SceneError VedutaError VedutaWarning",
     "formats.loading": "load",
+    "programs.material": "Shader",
     "scene.cameras": "Camera",
     "scene.geometry": "Lines Mesh Points",
     "scene.graph": "Node Scene",
@@ -43,9 +45,9 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 
 __all__ = [
     "PBR", "Camera", "DirectionalLight", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
-    "PointLight", "Points", "Scene", "SceneError", "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning",
-    "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load", "occluded", "plane",
-    "render", "sphere", "studio_lights", "torus", "transform",
+    "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight", "Texture", "Unlit", "VedutaError",
+    "VedutaWarning", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load",
+    "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform",
 ]  # fmt: skip
 
 

@@ -13,7 +13,7 @@ from veduta.engines.shots import (
 )
 from veduta.raster.tiles import LAYERS, Tile, choose, in_front, nothing_seen, read, write
 from veduta.shading.hits import Hits, Surface, next_run
-from veduta.shading.surfaces import SOLID_ALPHA, find_surface
+from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, bits, mask_of, minimum, where
 from veduta.simd.memory import local
@@ -83,7 +83,7 @@ def _find_solid(shot: Shot, tile: Tile, hits: Hits, block: int) -> None:
         lanes = bits(in_front(layer, read(nearest)))
         while lanes:
             number, run = next_run(hits, lanes)
-            find_surface(shot.world, shot.world.instances[number], hits, run, surface)
+            find_unlit_surface(shot.world, shot.world.instances[number], hits, run, surface)
             write(nearest, choose(mask_of(run) & (surface.alpha >= SOLID_ALPHA), layer, read(nearest)))
             lanes &= ~run
 

@@ -1,12 +1,13 @@
 """Shading by the lights alone, with shadows if the frame has them."""
 
 from veduta.engines.shots import Shaded, Shot
-from veduta.packing.lights import Lamp
+from veduta.packing.lights import MOST_SHADER_LIGHTS, Lamp
+from veduta.packing.world import Instance
 from veduta.shading.hits import Hits, Surface, next_run
-from veduta.shading.reflection import Beam, ambient_reflected, beam_at, reflected
-from veduta.shading.surfaces import find_surface
+from veduta.shading.reflection import Beam, Illumination, Incoming, ambient_reflected, beam_at, first_lights, reflected
+from veduta.shading.surfaces import find_surface, run_program
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, where
+from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, minimum, where
 from veduta.simd.memory import local
 from veduta.simd.vectors import dot, mix, normalize
 from veduta.tracing.leaving import Departure, set_departure
@@ -21,19 +22,23 @@ def shade_directly(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
         number, run = next_run(hits, lanes)
         instance, mask = world.instances[number], mask_of(run)
         find_surface(world, instance, hits, run, surface)
-        into.light = where(mask, surface_light(shot, number, surface, to_eye, run), into.light)
+        into.light = where(mask, surface_light(shot, number, hits, surface, to_eye, run), into.light)
         into.alpha = where(mask, surface.alpha, into.alpha)
         into.unlit = where(mask, Int(not instance.finish.lit), into.unlit)
         lanes &= ~run
 
 
 @inline
-def surface_light(shot: Shot, number: int, surface: Surface, to_eye: Vec3, lanes: int) -> Vec3:
+def surface_light(shot: Shot, number: int, hits: Hits, surface: Surface, to_eye: Vec3, lanes: int) -> Vec3:
     """What a surface of instance `number` emits, and reflects of the ambient light and of each lamp."""
     world, finish, start, light = shot.world, shot.world.instances[number].finish, local(Departure), surface.albedo
-    if finish.lit:
+    if shot.tracer and finish.lit:
+        set_departure(start, shot.tracer.members[number], surface)
+    if finish.program:
+        _shade_by_program(shot, world.instances[number], hits, surface, start, lanes)
+        light = surface.emission
+    elif finish.lit:
         if shot.tracer:
-            set_departure(start, shot.tracer.members[number], surface)
             lanes &= bits(surface.alpha > 0.0)
         matte = 1.0 - finish.transmission if shot.bounces else 1.0  # where no ray goes through glass, it is solid
         light = surface.emission + ambient_reflected(world, finish, surface, matte) * open_share(shot, start, lanes)
@@ -43,6 +48,25 @@ def surface_light(shot: Shot, number: int, surface: Surface, to_eye: Vec3, lanes
             from_lamp = reflected(finish, surface, to_eye, lamp, beam, matte)
             light += from_lamp * lit_share(shot, lamp, beam, start, lanes) if shot.shadows else from_lamp
     return mix(light, finish.ink, surface.ink) if finish.ink_width > 0.0 else light
+
+
+@kernel
+def _shade_by_program(
+    shot: Shot, instance: Instance, hits: Hits, surface: Surface, start: Departure, lanes: int
+) -> None:
+    world, illumination = shot.world, local(Illumination)
+    count = minimum(len(world.lamps), MOST_SHADER_LIGHTS) * instance.finish.reads_lights
+    illumination.to_eye, illumination.ambient = (
+        -normalize(hits.direction),
+        world.ambient * open_share(shot, start, lanes),
+    )
+    illumination.lights = first_lights(local(Incoming, MOST_SHADER_LIGHTS), count)
+    for index in range(count):
+        lamp, light = world.lamps[index], illumination.lights[index]
+        beam = beam_at(world, lamp, surface.position)
+        share = lit_share(shot, lamp, beam, start, lanes) * beam.strength if shot.shadows else Vec3(beam.strength)
+        light.direction, light.color, light.specular = beam.to_light, lamp.diffuse * share, lamp.specular * share
+    run_program(world, instance, hits, lanes, surface, illumination)
 
 
 @inline

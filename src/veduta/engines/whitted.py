@@ -91,7 +91,7 @@ def _shade_branch(shot: Shot, stack: Array[_Branch], top: int, into: Shaded) -> 
         instance, mask = shot.world.instances[number], mask_of(run)
         finish = instance.finish
         find_surface(shot.world, instance, hits, run, surface)
-        light = surface_light(shot, number, surface, to_eye, run)
+        light = surface_light(shot, number, hits, surface, to_eye, run)
 
         # The first surface's alpha is the caller's to blend. Later rays go on through with what is left.
         weight = branch.weight

@@ -16,6 +16,7 @@ from veduta.simd.lanes import Double4
 from veduta.simd.memory import Uniform3
 from veduta.simd.records import Record
 
+MOST_SHADER_LIGHTS = 256  # a shader's lights are on the stack
 _WIDEST = 1e15  # its square still fits a float32
 
 

@@ -1,6 +1,6 @@
 """Every kind of material as one record."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,11 @@ class Finish(Record):
     shininess: float
     blinn: bool
 
+    # A user's fragment shader.
+    program: Callable[..., int]
+    uniforms: int  # the address of a record that only it understands
+    reads_lights: bool
+
     # For rays that go on.
     bounces_light: bool
     mirror: Uniform3
@@ -64,6 +69,7 @@ TRAITS = np.dtype(
         ("heeds_alpha", bool),  # its own or its geometry's
         ("shows_faces", bool),  # so that a sphere must stay a mesh
         ("cutout", bool),
+        ("reads_lights", bool),
         ("bounces_light", bool),
         ("transmission", bool),
         ("cull_front", bool),
@@ -123,11 +129,18 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
     if isinstance(material, Phong):
         fields.update(_phong_fields(material, linear_light))
 
-    record = Finish(**fields)
+    if program := material.program(linear_light):
+        fields.update(program=program.kernel, uniforms=program.uniforms.address, reads_lights=program.reads_lights)
+        fields["textured"] = fields.get("textured", False) or program.reads_footprint
+
+    record = Finish(**fields).keep(program)
     fields.update(
         address=record.address,
         wire_width=material.wireframe_width if material.wireframe is True else 0.0,
-        has_alpha=alpha < 1 or fields["cutoff"] > 1 or any(map(fields.get, ("alpha_map", "opacity_map"))),
+        has_alpha=alpha < 1
+        or bool(program and program.sets_alpha)
+        or fields["cutoff"] > 1
+        or any(map(fields.get, ("alpha_map", "opacity_map"))),
         heeds_alpha=material.alpha_mode != "opaque",
         shows_faces=material.shading == "flat" or material.wireframe is not False,
     )

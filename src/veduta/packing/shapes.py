@@ -29,6 +29,7 @@ class Shape(Record):
     normals: Array[Float4]  # x, y, z, and the texture's v; empty, or zero, where the face's own normal is to be used
     colors: Array[Float4]  # RGBA for each vertex, or empty
     face_colors: Array[Float4]
+    carried: Array[Float4]  # a shader's attributes and varyings: a row for each vertex, once for every four floats
 
 
 class PackedShape:
@@ -41,18 +42,21 @@ class PackedShape:
 
         colors, face_colors = geometry.colors, getattr(geometry, "face_colors", None)
         self.has_alpha = any(rows is not None and rows[:, 3].min(initial=1) < 1 for rows in (colors, face_colors))
+        carried = geometry.carried
         # An exact sphere has no vertices or faces to carry colours.
-        is_round = isinstance(geometry, Sphere) and colors is None and face_colors is None
+        is_round = isinstance(geometry, Sphere) and colors is None and face_colors is None and carried is None
         self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
         normals = None
         if isinstance(geometry, Mesh):
             normals, sources = self._find_normals(geometry)
             colors = None if colors is None else colors[sources]
+            carried = None if carried is None else np.ascontiguousarray(carried[:, sources])
         self.record = Shape(
             kind=self.kind,
             faces=self.faces,
             positions=self.positions,
             normals=normals,
+            carried=carried,
             colors=amounts_with_alpha(colors, linear_light),
             face_colors=amounts_with_alpha(face_colors, linear_light),
         )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from veduta.errors import SceneError
 from veduta.packing.caching import Derived
-from veduta.packing.lights import Lamp, pack_lights
+from veduta.packing.lights import MOST_SHADER_LIGHTS, Lamp, pack_lights
 from veduta.packing.materials import TRAITS, Finish, pack_material, textures_used
 from veduta.packing.shapes import TRIANGLES, Shape, pack_shape
 from veduta.packing.textures import pack_texture
@@ -95,6 +95,8 @@ class PackedScene:
             raise SceneError(f"scene is over {FARTHEST:g} across; look for a stray vertex, or scale it down")
         self.bounds = np.array([low, high]) * self.scale
         self.lighting = pack_lights(scene, flat, self.scale)
+        if len(self.lighting.lamps) > MOST_SHADER_LIGHTS and contents.traits["reads_lights"].any():
+            raise SceneError(f"scene has {len(self.lighting.lamps)} lights, but a shader can read {MOST_SHADER_LIGHTS}")
         world_from_shape = flat.world_from_local @ contents.local_from_shape
         world_from_shape[:, :3] *= self.scale
         self.instances = _instances(world_from_shape, contents)

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from veduta.arguments import read_only
 from veduta.scene.extents import Extent, Hulls
-from veduta.scene.layout import Layout, Tree, survey
+from veduta.scene.layout import Layout, Tree, survey, with_shaders_applied
 from veduta.scene.tracking import Changes
 
 if TYPE_CHECKING:
-    from veduta.scene.graph import Node
+    from veduta.scene.graph import Scene
 
 _MATRIX = Struct("16d")
 _lock = Lock()
@@ -105,7 +105,7 @@ class Flattener:
         self._flat: FlatScene | None = None
         self._contents_revision = 0
 
-    def flatten(self, root: Node) -> FlatScene:
+    def flatten(self, root: Scene) -> FlatScene:
         with _lock:
             flat, changes = self._flat, self._changes
             if flat is None or changes.structure or changes.contents or changes.moved:
@@ -114,10 +114,11 @@ class Flattener:
             return flat
 
     @np.errstate(over="ignore", invalid="ignore")  # Extent reports an overflow
-    def _redo(self, root: Node, old: FlatScene | None) -> FlatScene:
+    def _redo(self, root: Scene, old: FlatScene | None) -> FlatScene:
         if old is None:
             self._changes = Changes()
-            layout, tree = survey(root, self._changes)
+            self._surveyed, tree = survey(root, self._changes)
+            layout = with_shaders_applied(self._surveyed, root.linear_light)
             self._matrices = WorldMatrices(tree)
             hulls = Hulls.of(layout.geometries, layout.geometry_index)
         else:
@@ -126,6 +127,7 @@ class Flattener:
             if changes.contents:
                 changes.contents = False
                 self._contents_revision += 1
+                layout = with_shaders_applied(self._surveyed, root.linear_light)
                 hulls = Hulls.of(layout.geometries, layout.geometry_index)
             if rows := list(changes.moved):
                 changes.moved.difference_update(rows)

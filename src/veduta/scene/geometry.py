@@ -1,5 +1,6 @@
 """Triangles, lines and points. Each owns read-only copies of its arrays; assign a new array to change one."""
 
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from math import isfinite
 from typing import Any, ClassVar
@@ -78,12 +79,33 @@ def _corners(vertices: NDArray[Any]) -> NDArray[np.float64]:
     return np.array((np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)), np.float64)
 
 
+class Attributes(Mapping[str, NDArray[np.float32]]):
+    """A geometry's own values for a `Shader`: one or three numbers for each vertex, by name. Assign anew to change."""
+
+    def __init__(self, given: Any, name: str) -> None:
+        if not isinstance(given or {}, Mapping):
+            raise refusal(name, "a mapping from names to arrays", given)
+        arrays = {key: as_array(rows, f"{name}[{key!r}]") for key, rows in (given or {}).items()}
+        self._arrays = {key: rows.astype(np.float32) for key, rows in arrays.items()}
+
+    def __getitem__(self, key: str) -> NDArray[np.float32]:
+        return read_only(self._arrays[key])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+
 class Geometry(Tracked):
     """Something to draw. Its arrays always agree with each other: an assignment that would break that is refused."""
 
     vertices = Field(_as_vertices)
     colors = Field(optional(as_colors))
     material = Field(as_material)
+    attributes = Field(Attributes)
+    carried: NDArray[np.float32] | None = None  # what a `Shader` passes from its vertices to its fragments
 
     _INDICES: ClassVar[str | None] = None
     _ROW_FOR_EACH: ClassVar[dict[str, str]] = {"colors": "vertices"}
@@ -112,6 +134,12 @@ class Geometry(Tracked):
             vertices = read_only(vertices[np.isfinite(vertices).all(axis=1)])
             corners = _corners(vertices) if len(vertices) else None
         return vertices, corners
+
+    def become(self, source: "Geometry", **arrays: NDArray[Any] | None) -> None:
+        """Turn into `source` with some arrays replaced, unchecked. This is how a shader keeps its result."""
+        state = {**source.__getstate__(), **arrays, "revision": self.revision + 1, "material": None}
+        state.pop("_finite", None)
+        self.__dict__ = state
 
     def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
         state = self.__dict__
@@ -189,6 +217,7 @@ class Mesh(Geometry):
         face_colors: Any = None,
         material: Material | None = None,
         crease_angle: float = 40.0,
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         self.vertices = vertices
         self.faces = faces
@@ -197,6 +226,7 @@ class Mesh(Geometry):
         self.colors = colors
         self.face_colors = face_colors
         self.material = material
+        self.attributes = attributes
         self.crease_angle = crease_angle
 
     @property
@@ -232,6 +262,7 @@ class Lines(Geometry):
         colors: Any = None,
         width: float = 1.0,
         material: Material | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         self.vertices = vertices
         self._is_polyline = segments is None
@@ -239,6 +270,7 @@ class Lines(Geometry):
         self.colors = colors
         self.width = width
         self.material = material
+        self.attributes = attributes
 
     def _kept_fields(self) -> list[str]:
         return ["colors"] if self._is_polyline else ["segments", "colors"]
@@ -256,9 +288,16 @@ class Points(Geometry):
     size = Field(as_positive)
 
     def __init__(
-        self, vertices: ArrayLike, *, colors: Any = None, size: float = 2.0, material: Material | None = None
+        self,
+        vertices: ArrayLike,
+        *,
+        colors: Any = None,
+        size: float = 2.0,
+        material: Material | None = None,
+        attributes: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         self.vertices = vertices
         self.colors = colors
         self.size = size
         self.material = material
+        self.attributes = attributes

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -115,3 +115,18 @@ def survey(root: Node, changes: Changes) -> tuple[Layout, Tree]:
         nodes_by_id,
         tuple(lights),
     ), tree
+
+
+def with_shaders_applied(layout: Layout, linear_light: bool) -> Layout:
+    """A layout in which each geometry is as its material's vertex shader leaves it."""
+    if not any(material.changes_geometry for material in layout.materials):
+        return layout
+    pairs, pair_index = np.unique([layout.geometry_index, layout.material_index], axis=1, return_inverse=True)
+    geometries: dict[Geometry, int] = {}
+    numbers = []
+    for geometry_number, material_number in pairs.T.tolist():
+        geometry, material = layout.geometries[geometry_number], layout.materials[material_number]
+        drawn = material.applied_to(geometry, linear_light) if material.changes_geometry else geometry
+        numbers.append(geometries.setdefault(drawn, len(geometries)))
+    geometry_index = read_only(np.array(numbers, np.int32)[pair_index.ravel()])
+    return replace(layout, geometries=tuple(geometries), geometry_index=geometry_index)

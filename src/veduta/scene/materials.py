@@ -1,6 +1,6 @@
 """How surfaces look. Every argument is also a field that can be assigned later."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -8,6 +8,9 @@ from veduta.arguments import as_fraction, as_non_negative, as_positive, as_text
 from veduta.color import BLACK, WHITE, Color, as_color
 from veduta.scene.textures import as_texture
 from veduta.scene.tracking import Field, Tracked, instance_of, one_of, optional
+
+if TYPE_CHECKING:
+    from veduta.scene.geometry import Geometry
 
 _SOFT_HIGHLIGHT = Color(0.35, 0.35, 0.35)  # a tenth of the light
 
@@ -18,6 +21,14 @@ def _as_wireframe(value: Any, name: str) -> bool | Color:
 
 def _as_mirror(value: Any, name: str) -> Color | str:
     return value if isinstance(value, str) and value == "surface" else as_color(value, name)
+
+
+class Program(NamedTuple):
+    kernel: Any
+    uniforms: Any
+    sets_alpha: bool
+    reads_lights: bool
+    reads_footprint: bool
 
 
 class Material(Tracked):
@@ -68,6 +79,20 @@ class Material(Tracked):
         self.wireframe = wireframe
         self.wireframe_width = wireframe_width
         self.name = name
+
+    # A `Shader` overrides these three.
+
+    @property
+    def changes_geometry(self) -> bool:
+        return False
+
+    def applied_to(self, geometry: "Geometry", linear_light: bool) -> "Geometry":
+        """What is drawn when a geometry has this material."""
+        return geometry
+
+    def program(self, linear_light: bool) -> Program | None:
+        """The code that colours it, if that is the user's own."""
+        return None
 
     def __repr__(self) -> str:
         label = repr(self.name) if self.name else "({:.3g}, {:.3g}, {:.3g})".format(*self.color)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from veduta.arguments import as_array, as_factors, as_integer, as_non_negative, as_positive, refusal
-from veduta.scene.geometry import Lines, Mesh
+from veduta.scene.geometry import Geometry, Lines, Mesh
 from veduta.scene.materials import Material
 
 _MAX_SEGMENTS = 4096
@@ -30,6 +30,11 @@ class Sphere(Mesh):
     def radius(self) -> float | None:
         """None once the vertices, faces, normals or UVs have been replaced."""
         return self._radius
+
+    def become(self, source: Geometry, **arrays: NDArray[Any] | None) -> None:
+        super().become(source, **arrays)
+        if arrays.keys() - {"carried"}:
+            self._radius = None
 
     def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
         replaces_shape = name in ("vertices", "faces", "normals", "uv") and "crease_angle" in vars(self)

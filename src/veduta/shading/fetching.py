@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from veduta.packing.shapes import Shape
-from veduta.shading.hits import Hits
+from veduta.shading.barycentrics import Weights
+from veduta.shading.hits import Hits, Surface
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Float4, Int, Int4, Vec3, bits, first_bit, mask_of, where
 from veduta.simd.memory import Array, gather, lane
@@ -38,6 +39,12 @@ def fetch_face(shape: Shape, hits: Hits, lanes: int) -> Face:
         return Face(number, number, number, number, True, shape.faces[first])
     i, j, k, _ = gather(shape.faces, number)
     return Face(number, i, j, k, False, shape.faces[first])
+
+
+@inline
+def carried_weights(surface: Surface, flat: bool) -> Weights:
+    """The weights for colours and varyings. A flat face takes all from its last corner, as in OpenGL."""
+    return Weights(Float(0.0), Float(1.0)) if flat else Weights(surface.weight_b, surface.weight_c)
 
 
 @inline

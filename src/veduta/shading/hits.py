@@ -32,6 +32,7 @@ class Surface(Record):
     weight_c: Float
     u: Float
     v: Float
+    uv_width: Float  # how much of the UV square one pixel covers; for shaders
     albedo: Vec3
     alpha: Float
     emission: Vec3

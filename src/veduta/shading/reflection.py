@@ -8,15 +8,39 @@ from veduta.packing.world import World
 from veduta.shading.hits import Surface
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Vec3, maximum, minimum, where
+from veduta.simd.memory import Array, part_of
+from veduta.simd.records import Record
 from veduta.simd.series import power
 from veduta.simd.vectors import TINY, clamp, dot, length, normalize, reflect
 
 _MOST_FALLOFF = 1e18  # for a surface that touches its lamp
 
 
+class Incoming(Record):
+    """One light as a shader sees it, after falloff and shadows."""
+
+    direction: Vec3  # toward it
+    color: Vec3
+    specular: Vec3
+
+
+class Illumination(Record):
+    to_eye: Vec3
+    ambient: Vec3
+    lights: Array[Incoming]
+
+
 class Beam(NamedTuple):
     to_light: Vec3  # of length 1
     strength: Float  # what falloff and a spot's cone leave of the lamp's colours
+
+
+@inline
+def first_lights(room: Array[Incoming], count: int) -> Array[Incoming]:
+    """Room for `count` lights. If there are none, a shader that asks for `lights[0]` finds a dark one."""
+    if count == 0:
+        room[0].direction = room[0].color = room[0].specular = Vec3(0.0)
+    return part_of(room, 0, count)
 
 
 @inline

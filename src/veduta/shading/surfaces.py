@@ -3,14 +3,16 @@
 from veduta.packing.materials import Finish
 from veduta.packing.shapes import Shape
 from veduta.packing.world import Instance, World
-from veduta.shading.barycentrics import Weights, interpolate
-from veduta.shading.fetching import Face, fetch_corners, fetch_face, fetch_row
+from veduta.shading.barycentrics import interpolate
+from veduta.shading.fetching import Face, carried_weights, fetch_corners, fetch_face, fetch_row
 from veduta.shading.hits import Hits, Surface
 from veduta.shading.placing import place_on_face, place_on_sphere
+from veduta.shading.reflection import Illumination, Incoming, first_lights
 from veduta.shading.textures import Lookup, texture_color
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Vec3, minimum
+from veduta.simd.lanes import Float, Vec3, maximum, minimum, sqrt
 from veduta.simd.memory import local
+from veduta.simd.vectors import normalize
 
 SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other data
 
@@ -30,17 +32,50 @@ def find_surface(world: World, instance: Instance, hits: Hits, lanes: int, surfa
 
     if finish.textured:
         _apply_textures(finish, instance.see_through, at, surface)
+    if finish.program:
+        across, down = (
+            at.u_across * at.u_across + at.v_across * at.v_across,
+            at.u_down * at.u_down + at.v_down * at.v_down,
+        )
+        surface.uv_width = sqrt(maximum(across, down))
+    else:
+        _apply_alpha_mode(instance, surface)
+
+
+@inline
+def run_program(world: World, instance: Instance, hits: Hits, lanes: int, surface: Surface, lit: Illumination) -> None:
+    """Have a user's shader finish a surface: it sets `alpha`, and puts all its light in `emission`."""
+    instance.finish.program(world, instance, hits, lanes, surface, lit, instance.finish.uniforms)
+    _apply_alpha_mode(instance, surface)
+
+
+@kernel
+def find_unlit_surface(world: World, instance: Instance, hits: Hits, lanes: int, surface: Surface) -> None:
+    """`find_surface`, for a caller that needs the alpha but will not light it."""
+    find_surface(world, instance, hits, lanes, surface)
+    if instance.finish.program:
+        dark = local(Illumination)
+        dark.to_eye, dark.ambient, dark.lights = (
+            -normalize(hits.direction),
+            Vec3(0.0),
+            first_lights(local(Incoming, 1), 0),
+        )
+        run_program(world, instance, hits, lanes, surface, dark)
+
+
+@inline
+def _apply_alpha_mode(instance: Instance, surface: Surface) -> None:
     if not instance.see_through:
         surface.alpha = Float(1.0)
-    elif finish.cutout:
-        surface.alpha = Float(surface.alpha >= finish.cutoff)
+    elif instance.finish.cutout:
+        surface.alpha = Float(surface.alpha >= instance.finish.cutoff)
 
 
 @inline
 def _apply_own_colors(shape: Shape, face: Face, flat: bool, surface: Surface) -> None:
     if len(shape.colors):
         colors = fetch_corners(shape.colors, face)
-        weights = Weights(Float(0.0), Float(1.0)) if flat else Weights(surface.weight_b, surface.weight_c)
+        weights = carried_weights(surface, flat)
         surface.albedo *= interpolate(weights, colors.a.xyz, colors.b.xyz, colors.c.xyz)
         surface.alpha *= interpolate(weights, colors.a.w, colors.b.w, colors.c.w)
     if len(shape.face_colors):

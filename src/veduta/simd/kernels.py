@@ -1,10 +1,12 @@
 """The two decorators that mark Python functions for compiling. Neither imports Numba."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable
 from functools import cached_property
 from hashlib import blake2b
-from types import FunctionType
+from numbers import Real
+from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from veduta.simd import loader
@@ -14,33 +16,54 @@ from veduta.simd.records import Record, words_for
 P = ParamSpec("P")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
+_LIBRARIES = {"numpy", "numba", *sys.stdlib_module_names}
 
 
 class Inline:
     """A function that is copied into the kernels that call it, once for each set of argument types."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], is_users: bool = False, returns_color: bool = False) -> None:
+        self.returns_color = returns_color
+        self.is_users = is_users  # so that its mistakes are explained
         self.function = cast(FunctionType, function)
         self.name = f"{function.__module__}.{function.__name__}"
         self.__doc__ = function.__doc__
 
-    def globals_used(self) -> Iterator[Any]:
-        """The functions, classes and constants that the body names."""
-        space = self.function.__globals__
-        return (space[name] for name in self.function.__code__.co_names if name in space)
+    @cached_property
+    def used(self) -> list[Any]:
+        """The functions, classes and constants that the body names, directly or through a module."""
+        function, names = self.function, self.function.__code__.co_names
+        values = [function.__globals__[name] for name in names if name in function.__globals__]
+        values += [cell.cell_contents for cell in function.__closure__ or ()] + list(function.__defaults__ or ())
+        modules = [value for value in values if isinstance(value, ModuleType)]
+        values += [vars(module)[name] for module in modules for name in names if name in vars(module)]
+        return [Inline(value, is_users=True) if is_users_function(value) else value for value in values]
+
+    def reachable(self) -> list["Inline"]:
+        """This function, and all that are copied into it."""
+        found = {self.function: self}
+        waiting = [self]
+        while waiting:
+            for value in waiting.pop().used:
+                if type(value) is Inline and value.function not in found:
+                    found[value.function] = value
+                    waiting.append(value)
+        return list(found.values())
+
+    @cached_property
+    def _own_digest(self) -> str:
+        code = self.function.__code__
+        return _digest((self.name, code.co_code, code.co_consts, code.co_names, list(map(_describe, self.used))))
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes whenever the machine code could: with the body, and with anything that the body uses."""
-        code = self.function.__code__
-        parts = self.name, code.co_code, code.co_consts, code.co_names, list(map(_describe, self.globals_used()))
-        return _digest(parts)
+        return _digest([each._own_digest for each in self.reachable()])
 
     @cached_property
     def callees(self) -> list["Kernel[..., Any]"]:
         """The kernels that this calls by name, which must be loaded before it."""
-        used = [value for value in self.globals_used() if isinstance(value, Inline)]
-        return [callee for value in used for callee in ([value] if isinstance(value, Kernel) else value.callees)]
+        return [value for each in self.reachable() for value in each.used if isinstance(value, Kernel)]
 
 
 class Kernel(Inline, Generic[P, R]):
@@ -66,6 +89,10 @@ class Kernel(Inline, Generic[P, R]):
     def address(self) -> int:
         """Where the machine code is. The first use loads it, or compiles it."""
         return loader.load(self)
+
+    def load(self) -> None:
+        """Do now what the first use would."""
+        _ = self.address
 
     @cached_property
     def _entry(self) -> tuple[Callable[..., int], list[Callable[[Any], Any]]]:
@@ -94,6 +121,14 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
     return Kernel(function)
 
 
+def is_users_function(value: object) -> bool:
+    """A plain function that is no primitive and no library's. A shader may call one, and it is inlined."""
+    if not isinstance(value, FunctionType):
+        return False
+    module = value.__module__ or ""
+    return not module.startswith("veduta.simd.") and module.partition(".")[0] not in _LIBRARIES
+
+
 def _digest(parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=10).hexdigest()
 
@@ -104,7 +139,7 @@ _record_digests: dict[type, str] = {}
 def _describe(value: Any) -> object:
     """What the compiler would see of a value, in a form that is the same in every process."""
     if isinstance(value, Inline):
-        return value.fingerprint
+        return value.fingerprint if isinstance(value, Kernel) else value.name
     if isinstance(value, Layout):
         return value.role, value.dtype.base.str, value.dtype.shape, _describe(value.target)
     if isinstance(value, type) and issubclass(value, Record):
@@ -113,6 +148,8 @@ def _describe(value: Any) -> object:
             fields = record_fields(record).items()
             _record_digests[value] = _digest([(name, _describe(layout)) for name, (_, layout) in fields])
         return _record_digests[value]
-    if isinstance(value, int | float):
+    if isinstance(value, Real):
         return value
+    if isinstance(value, tuple):
+        return list(map(_describe, value))
     return getattr(value, "__name__", None), getattr(value, "_fields", None)

@@ -4,6 +4,7 @@ Nothing here checks an index, unless VEDUTA_CHECK_BOUNDS is set: then a bad one 
 """
 
 # mypy: disable-error-code="empty-body"
+from collections.abc import Iterator
 from typing import Annotated, Any, Generic, TypeVar, overload
 
 from veduta.simd.lanes import Float, Float4, Int, Int4, Vec3
@@ -27,6 +28,7 @@ class Array(Generic[T]):
     def __getitem__(self, index: int) -> T: ...
     def __setitem__(self, index: int, value: T) -> None: ...
     def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[T]: ...
 
 
 @overload
@@ -35,6 +37,14 @@ def local(kind: type[T]) -> T: ...
 def local(kind: type[T], count: int) -> Array[T]: ...
 def local(kind: Any, count: Any = None) -> Any:
     """A record, or an array of a constant length, on the stack. It starts undefined and dies with its function."""
+
+
+def part_of(array: Array[T], start: int, count: int) -> Array[T]:
+    """A slice that shares the array's memory."""
+
+
+def as_floats(record: object) -> Array[Float]:
+    """A record that starts with `Float` and `Vec3` fields, for reaching those by number."""
 
 
 @overload

@@ -3,7 +3,7 @@
 from math import pi
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, float_bits, from_bits, maximum, minimum, rint, where
+from veduta.simd.lanes import Float, Int, Vec3, float_bits, from_bits, maximum, minimum, rint, where
 from veduta.simd.vectors import TINY, clamp
 
 _MANTISSA_BITS = 23
@@ -38,9 +38,14 @@ def exp2(x: Float) -> Float:
 
 
 @inline
-def power(x: Float, exponent: Float | float) -> Float:
+def power(x: Float | float, exponent: Float | float) -> Float:
     """`x ** exponent`, taking a negative `x` for zero."""
-    return exp2(log2(maximum(x, TINY)) * exponent)
+    return exp2(log2(maximum(Float(x), TINY)) * exponent)
+
+
+@inline
+def powers(v: Vec3, exponent: Float | float) -> Vec3:
+    return Vec3(power(v.x, exponent), power(v.y, exponent), power(v.z, exponent))
 
 
 @inline

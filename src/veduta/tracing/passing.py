@@ -2,7 +2,7 @@
 
 from veduta.packing.world import World
 from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
-from veduta.shading.surfaces import SOLID_ALPHA, find_surface
+from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, bits, mask_of, where
 from veduta.simd.memory import Array, local
@@ -25,7 +25,7 @@ def trace_solid(world: World, tracer: Tracer, hits: Hits, search: Search, lanes:
             number, run = next_run(hits, left)
             left &= ~run
             if world.instances[number].see_through:
-                find_surface(world, world.instances[number], hits, run, surface)
+                find_unlit_surface(world, world.instances[number], hits, run, surface)
                 lanes |= run & bits(surface.alpha < SOLID_ALPHA)
         pass_through(search, hits, lanes, end)
 
@@ -53,7 +53,7 @@ def _filter(world: World, tracer: Tracer, rays: Hits, search: Search, lanes: int
         while left:
             number, run = next_run(rays, left)
             left &= ~run
-            find_surface(world, world.instances[number], rays, run, surface)
+            find_unlit_surface(world, world.instances[number], rays, run, surface)
             passed = mix(Vec3(1.0), surface.albedo * world.instances[number].finish.transmission, surface.alpha)
             shares[0] *= where(mask_of(run), passed, 1.0)
         lanes &= bits(largest_part(shares[0]) > FAINT)

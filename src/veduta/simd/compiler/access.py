@@ -33,8 +33,8 @@ from veduta.simd.compiler.values import (
     scalar_of,
     vector,
 )
-from veduta.simd.lanes import WIDTH
-from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_fields
+from veduta.simd.lanes import WIDTH, Float
+from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_dtype, record_fields
 from veduta.simd.target import checks_bounds
 
 _NUMBER_SIZE = 4
@@ -114,7 +114,7 @@ def _accepts(layout: Layout, have: Type, one_lane: bool = False) -> bool:
         return False
     if have == want or scalar_of(have) is None or scalar_of(want) is None:
         return bool(have == want)
-    single = not isinstance(have, Vector) and have != VEC3
+    single = (not isinstance(have, Vector) and have != VEC3) or (have == FLOAT and want == VEC3)
     return single and (scalar_of(want) in types.real_domain or scalar_of(have) not in types.real_domain)
 
 
@@ -125,6 +125,13 @@ def check_bounds(builder: Builder, array: Value, index: Value, count: int) -> No
         outside = builder.or_(builder.icmp_unsigned(">=", index, length), builder.icmp_unsigned(">=", last, length))
         with builder.if_then(outside, likely=False):
             call(builder, "llvm.trap", ir.VoidType())
+
+
+def within_array(builder: Builder, array: Value, index: Value) -> Value:
+    """A user's index: counted from the end if it is negative, and 0 if it is outside."""
+    length = builder.extract_value(array, 1)
+    index = builder.select(builder.icmp_signed("<", index, I64(0)), builder.add(index, length), index)
+    return builder.select(builder.icmp_unsigned("<", index, length), index, I64(0))
 
 
 def item_address(builder: Builder, array: Value, item: Layout, index: Value, count: int = 1) -> Value:
@@ -203,6 +210,21 @@ def _local(kind: Type, count: Type = None) -> Operation | None:
         return room if count is None else aggregate(builder, [room, I64(length)], ArrayOf(item).llvm)
 
     return Operation(value_type(item) if count is None else ArrayOf(item), emit)
+
+
+@rule(memory.part_of)
+def _part_of(array: Type, start: Type, count: Type) -> Operation | None:
+    def emit(builder: Builder, values: Value, first: Value, length: Value) -> Value:
+        address = builder.gep(builder.extract_value(values, 0), [builder.mul(first, I64(array.item.dtype.itemsize))])
+        return aggregate(builder, [address, length], array.llvm)
+
+    return Operation(array, emit) if isinstance(array, ArrayOf) else None
+
+
+@rule(memory.as_floats)
+def _as_floats(kind: Type) -> Operation | None:
+    floats, count = ArrayOf(item_layout(Float)), record_dtype(kind.record).itemsize // _LANES_SIZE
+    return Operation(floats, lambda builder, record: aggregate(builder, [record, I64(count)], floats.llvm))
 
 
 @rule(memory.lane)

@@ -3,6 +3,7 @@
 Each emits portable LLVM instructions in place, so one source serves AVX-512, AVX2 and NEON.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -75,12 +76,16 @@ def _apply(builder: Builder, emit: _Emit, kind: Type, values: tuple[Value, ...],
     return aggregate(builder, [emit(builder, *row) for row in zip(*columns, strict=True)])
 
 
+def _arity(function: Any) -> int:
+    return len(inspect.signature(function).parameters)
+
+
 def _elementwise(functions: list[Any], on_reals: _Emit | None, on_integers: _Emit | None, test: bool = False) -> None:
     @rule(*functions)
     def meaning(*kinds: Type) -> Operation | None:
         kind = common_type(kinds, real=on_integers is None)
         emit = on_reals if scalar_of(kind) in types.real_domain else on_integers
-        if kind is None or emit is None:
+        if kind is None or emit is None or len(kinds) != _arity(functions[0]):
             return None
         if test and kind in _WIDE:
             compare = Operation(MASK, lambda b, *values: as_mask(b, _apply(b, emit, kind, values, kinds)))
@@ -98,6 +103,20 @@ def _llvm_function(name: str, *flags: Value) -> _Emit:
     return emit
 
 
+def _floor_division(builder: Builder, x: Value, y: Value) -> Value:
+    return _llvm_function("floor")(builder, builder.fdiv(x, y))
+
+
+def _whole_division(builder: Builder, x: Value, y: Value) -> Value:
+    """Rounds down, as Python does. The divisors that would stop the process, 0 and -1, are gone round."""
+    zero, one = (ir.Constant(x.type, [n] * x.type.count if isinstance(x.type, ir.VectorType) else n) for n in (0, 1))
+    is_awkward = builder.icmp_unsigned("<=", builder.add(y, one), one)
+    safe = builder.select(is_awkward, one, y)
+    quotient, rest = builder.sdiv(x, safe), builder.srem(x, safe)
+    went_up = builder.and_(builder.icmp_signed("!=", rest, zero), builder.icmp_signed("<", builder.xor(rest, y), zero))
+    return builder.select(is_awkward, builder.mul(x, y), builder.sub(quotient, builder.zext(went_up, x.type)))
+
+
 def _comparison(function: Any, symbol: str) -> None:
     on_reals = _B.fcmp_unordered if symbol == "!=" else _B.fcmp_ordered
     _elementwise(
@@ -105,9 +124,9 @@ def _comparison(function: Any, symbol: str) -> None:
     )
 
 
-def _extreme(function: Any, symbol: str) -> None:
+def _extreme(functions: list[Any], symbol: str) -> None:
     _elementwise(
-        [function],
+        functions,
         lambda b, x, y: b.select(b.fcmp_ordered(symbol, x, y), x, y),
         lambda b, x, y: b.select(b.icmp_signed(symbol, x, y), x, y),
     )
@@ -117,9 +136,12 @@ _elementwise([operator.add, operator.iadd], lambda b, x, y: b.fadd(x, y, flags=_
 _elementwise([operator.sub, operator.isub], lambda b, x, y: b.fsub(x, y, flags=_MAY_FUSE), _B.sub)
 _elementwise([operator.mul, operator.imul], lambda b, x, y: b.fmul(x, y, flags=_MAY_FUSE), _B.mul)
 _elementwise([operator.truediv, operator.itruediv], _B.fdiv, None)
-# Unlike Python's, these two round toward zero: use them on numbers that are not negative.
-_elementwise([operator.floordiv], None, _B.sdiv)
-_elementwise([operator.mod], None, _B.srem)
+_elementwise([operator.floordiv], _floor_division, _whole_division)
+_elementwise(
+    [operator.mod],
+    lambda b, x, y: b.fsub(x, b.fmul(_floor_division(b, x, y), y)),
+    lambda b, x, y: b.sub(x, b.mul(_whole_division(b, x, y), y)),
+)
 _elementwise([operator.and_, operator.iand], None, _B.and_)
 _elementwise([operator.or_, operator.ior], None, _B.or_)
 _elementwise([operator.xor, operator.ixor], None, _B.xor)
@@ -137,18 +159,34 @@ _elementwise([lanes.first_bit], None, _llvm_function("cttz", I1(0)))
 _elementwise([lanes.count_bits], None, _llvm_function("ctpop"))
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _comparison(getattr(operator, _name), _symbol)
-_extreme(lanes.minimum, "<")
-_extreme(lanes.maximum, ">")
+_extreme([lanes.minimum, min], "<")
+_extreme([lanes.maximum, max], ">")
+
+
+@rule(operator.pow, operator.ipow)
+def _whole_power(base: Type, exponent: Type) -> Operation | None:
+    """By multiplying, so that a negative number can be squared."""
+    kind, times = common_type((base,), real=True), exponent.literal_value
+
+    def product(builder: Builder, x: Value) -> Value:
+        result = ir.Constant(x.type, [1.0] * x.type.count if isinstance(x.type, ir.VectorType) else 1.0)
+        one = result
+        for bit in f"{abs(times):b}":
+            result = builder.fmul(result, result)
+            result = builder.fmul(result, x) if bit == "1" else result
+        return builder.fdiv(one, result) if times < 0 else result
+
+    return kind and Operation(kind, lambda builder, value, _: _apply(builder, product, kind, (value,), (base,)))
 
 
 @rule(lanes.where)
-def _where(mask: Type, *kinds: Type) -> Operation | None:
-    kind = common_type((mask, *kinds))
-    if mask != MASK or kind is None:
+def _where(mask: Type, first: Type, second: Type) -> Operation | None:
+    kinds, kind = (first, second), common_type((MASK, first, second))
+    if types.unliteral(mask) not in (MASK, types.boolean) or kind is None:
         return None
 
     def emit(builder: Builder, chosen: Value, *values: Value) -> Value:
-        truths = as_truths(builder, chosen)
+        truths = as_truths(builder, convert(builder, chosen, mask, MASK))
         return _apply(builder, lambda b, x, y: b.select(truths, x, y), kind, values, kinds)
 
     return Operation(kind, emit)
@@ -159,10 +197,18 @@ def _constructor(function: Any, want: Type) -> None:
 
     @rule(function)
     def meaning(*kinds: Type) -> Operation | None:
-        if None in map(scalar_of, kinds) or (not isinstance(want, Vector) and want != VEC3 and kinds[0] in _WIDE):
+        if (
+            not kinds
+            or None in map(scalar_of, kinds)
+            or (not isinstance(want, Vector) and want != VEC3 and kinds[0] in _WIDE)
+        ):
+            return None
+        if any(kind == VEC3 for kind in kinds) and (want != VEC3 or len(kinds) > 1):
             return None
         if len(kinds) == 1:
             return Operation(want, lambda builder, value: convert(builder, value, kinds[0], want))
+        if not isinstance(want, Vector) and want != VEC3:
+            return None
         part, join = (FLOAT, aggregate) if want == VEC3 else (want.scalar, vector)
 
         def emit(builder: Builder, *values: Value) -> Value:

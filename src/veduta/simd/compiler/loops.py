@@ -1,20 +1,24 @@
-"""Rules for `for` loops, over a `range` that counts upward or over `each_bit`."""
+"""Rules for `for` loops, over a `range`, `each_bit` or an array of records."""
 
 from llvmlite import ir
 from numba import types
 
 from veduta.simd import lanes
 from veduta.simd.compiler.values import (
+    ADDRESS,
     I1,
     I64,
+    ArrayOf,
     Builder,
     Operation,
     Plain,
+    Reference,
     Type,
     Value,
     aggregate,
     call,
     on_stack,
+    register_plain,
     rule,
 )
 
@@ -37,7 +41,11 @@ def _range(*kinds: Type) -> Operation | None:
         bounds = [I64(0), *given] if len(given) == 1 else given
         return _start(builder, aggregate(builder, [*bounds, I64(1)][:3]))
 
-    return Operation(_RANGE, emit) if all(isinstance(kind, types.Integer) for kind in kinds) else None
+    return (
+        Operation(_RANGE, emit)
+        if 0 < len(kinds) <= 3 and all(isinstance(kind, types.Integer) for kind in kinds)
+        else None
+    )
 
 
 @rule(lanes.each_bit)
@@ -50,13 +58,46 @@ def _iterator(kind: Type) -> Operation | None:
     return Operation(kind, lambda builder, state: state) if kind in (_RANGE, _BITS) else None
 
 
+class _RecordsLeft(Plain):
+    """The address of the next record, and how many are left."""
+
+    def __init__(self, array: ArrayOf) -> None:
+        self.array = array
+        super().__init__(f"iterator of {array}", array.llvm.as_pointer())
+
+
+register_plain(_RecordsLeft)
+
+
+@rule("getiter")
+def _records(kind: Type) -> Operation | None:
+    return Operation(_RecordsLeft(kind), _start) if isinstance(kind, ArrayOf) and kind.item.role == "record" else None
+
+
+@rule("iternext")
+def _next_record(kind: Type) -> Operation | None:
+    def emit(builder: Builder, room: Value) -> Value:
+        address, left = (builder.extract_value(builder.load(room), i) for i in range(2))
+        after = builder.gep(address, [I64(kind.array.item.dtype.itemsize)])
+        builder.store(aggregate(builder, [after, builder.sub(left, I64(1))], kind.array.llvm), room)
+        return aggregate(
+            builder, [address, builder.icmp_signed(">", left, I64(0))], ir.LiteralStructType([ADDRESS, I1])
+        )
+
+    if not isinstance(kind, _RecordsLeft):
+        return None
+    return Operation(types.Pair(Reference(kind.array.item.target), types.boolean), emit)
+
+
 @rule("iternext")
 def _next(kind: Type) -> Operation | None:
     def next_number(builder: Builder, room: Value) -> Value:
         state = builder.load(room)
         number, stop, step = (builder.extract_value(state, i) for i in range(3))
         builder.store(builder.insert_value(state, builder.add(number, step, flags=["nsw"]), 0), room)
-        return aggregate(builder, [number, builder.icmp_signed("<", number, stop)], _STEP_LLVM)
+        below, above = (builder.icmp_signed(symbol, number, stop) for symbol in "<>")
+        is_within = builder.select(builder.icmp_signed("<", step, I64(0)), above, below)
+        return aggregate(builder, [number, is_within], _STEP_LLVM)
 
     def next_bit(builder: Builder, room: Value) -> Value:
         left = builder.load(room)

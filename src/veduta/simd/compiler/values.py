@@ -75,8 +75,12 @@ class _PlainModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, kind.llvm)
 
 
-for _class in (Plain, Vector, ArrayOf, Reference, Callee):
-    register_model(_class)(_PlainModel)
+def register_plain(*classes: type[Plain]) -> None:
+    for each in classes:
+        register_model(each)(_PlainModel)
+
+
+register_plain(Plain, Vector, ArrayOf, Reference, Callee)
 
 MASK, INT, FLOAT = (Vector(scalar, WIDTH) for scalar in (types.boolean, types.int32, types.float32))
 INT4, FLOAT4, DOUBLE4 = (Vector(scalar, 4) for scalar in (types.int32, types.float32, types.float64))
