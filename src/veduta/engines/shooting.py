@@ -1,5 +1,6 @@
 """Assembles the records and stages of one frame, and runs them on the threads."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,9 @@ from veduta.scene.flattening import FlatScene
 from veduta.simd.pool import new_counter, side_by_side
 
 LIGHT_OUTPUTS = frozenset({"color", "radiance"})
-_WORK_FOR_A_THREAD = 20_000  # samples and faces; waking a thread for less costs more than it saves
+_TILES_AT_A_TIME = 256
+_RAY_EFFORT = 8  # what a sample costs with rays, against one without
+_EFFORT_FOR_A_THREAD = 20_000  # samples and faces; waking a thread for less costs more than it saves
 
 _spare_workspaces: dict[tuple[int, int, bool], list[Workspace]] = {}
 
@@ -52,7 +55,6 @@ def shoot(
         film=film,
         batch=prepare_batch(scene, table, world, lens.record),
         tile_side=settings.tile_side,
-        next_tile=new_counter(),
         samples=samples,
         data_plane=len(pattern) - 1 if wants_data else -1,
     )
@@ -71,17 +73,29 @@ def shoot(
         add_ray_stages(shot, flat, scene, lens, settings)
 
     width, height = settings.size
-    threads = min(settings.threads, 1 + (width * height * len(pattern) + table.face_count) // _WORK_FOR_A_THREAD)
-    spare = _spare_workspaces.setdefault((samples, len(pattern), contents.has_see_through), [])
-    shown = []
+    effort = (width * height * len(pattern) + table.face_count) * (_RAY_EFFORT if settings.needs_rays else 1)
+    threads = min(settings.threads, 1 + effort // _EFFORT_FOR_A_THREAD)
+    return arrays, _run(shot, settings, threads, pattern, contents.has_see_through)
+
+
+def _run(shot: Shot, settings: Settings, threads: int, pattern: NDArray[np.int32], with_layers: bool) -> bool:
+    spare = _spare_workspaces.setdefault((settings.samples, len(pattern), with_layers), [])
+    tiles, next_tile, shown = prod(-(-side // settings.tile_side) for side in settings.size), new_counter(), []
+    shot.set(next_tile=next_tile)
 
     def work(_: int) -> None:
         try:
             workspace = spare.pop()
         except IndexError:
-            workspace = new_workspace(pattern, contents.has_see_through)
-        shown.append(render_tiles.run(shot, workspace))
+            workspace = new_workspace(pattern, with_layers)
+        try:
+            # Python sees Ctrl-C only between kernels, so they come back now and then.
+            while next_tile[0] < tiles:
+                shown.append(render_tiles.run(shot, workspace, 1 if settings.needs_rays else _TILES_AT_A_TIME))
+        except BaseException:
+            next_tile[0] = tiles
+            raise
         spare.append(workspace)
 
     side_by_side(work, threads)
-    return arrays, any(shown)
+    return any(shown)

@@ -13,15 +13,15 @@ from veduta.simd.memory import take_next
 
 
 @kernel
-def render_tiles(shot: Shot, work: Workspace) -> int:
-    """Render tiles until none is left, and return whether any of them showed something."""
+def render_tiles(shot: Shot, work: Workspace, most: int) -> int:
+    """Render up to `most` of the tiles that are left, and return whether any of them showed something."""
     tile, lens, side = work.tile, shot.lens, shot.tile_side
     columns, shows_something = (lens.width + side - 1) // side, False
-    while True:
+    for _ in range(most):
         number = take_next(shot.next_tile)
         left, top = number % columns * side, number // columns * side
         if top >= lens.height:
-            return shows_something
+            break
         place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
         reset_horizon(tile)
         if may_be_visible(shot, tile, False) or may_be_visible(shot, tile, True) or bool(shot.shade_ground):
@@ -29,6 +29,7 @@ def render_tiles(shot: Shot, work: Workspace) -> int:
             shows_something |= _write_tile(shot, work)
         else:
             write_empty(shot.film, tile)
+    return shows_something
 
 
 @inline
