@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from veduta.formats.loading import load
     from veduta.programs.material import Shader
     from veduta.scene.cameras import Camera
+    from veduta.scene.environments import Environment
     from veduta.scene.geometry import Lines, Mesh, Points
     from veduta.scene.graph import Node, Scene
     from veduta.scene.lights import DirectionalLight, PointLight, SpotLight, studio_lights
-    from veduta.scene.materials import PBR, Lambert, Phong, Unlit
+    from veduta.scene.materials import Lambert, Phong, Unlit
+    from veduta.scene.pbr import PBR
     from veduta.scene.shapes import axes, box, cone, cylinder, grid, plane, sphere, torus
     from veduta.scene.textures import Texture
     from veduta.transform import axis_angle, euler
@@ -33,10 +35,12 @@ _NAMES_BY_MODULE = {
     "formats.loading": "load",
     "programs.material": "Shader",
     "scene.cameras": "Camera",
+    "scene.environments": "Environment",
     "scene.geometry": "Lines Mesh Points",
     "scene.graph": "Node Scene",
     "scene.lights": "DirectionalLight PointLight SpotLight studio_lights",
-    "scene.materials": "PBR Lambert Phong Unlit",
+    "scene.materials": "Lambert Phong Unlit",
+    "scene.pbr": "PBR",
     "scene.shapes": "axes box cone cylinder grid plane sphere torus",
     "scene.textures": "Texture",
     "transform": "axis_angle euler",
@@ -44,10 +48,10 @@ _NAMES_BY_MODULE = {
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
-    "PBR", "Camera", "DirectionalLight", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError", "Node", "Phong",
-    "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight", "Texture", "Unlit", "VedutaError",
-    "VedutaWarning", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear", "load",
-    "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform",
+    "PBR", "Camera", "DirectionalLight", "Environment", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError",
+    "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight", "Texture", "Unlit",
+    "VedutaError", "VedutaWarning", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear",
+    "load", "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform",
 ]  # fmt: skip
 
 

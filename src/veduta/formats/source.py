@@ -59,7 +59,7 @@ class Source:
         image: Path | bytes | None,
         name: str,
         wrap: tuple[str, str] = ("repeat", "repeat"),
-        filter: str = "trilinear",
+        filter: str = "anisotropic",
     ) -> Texture | None:
         """The texture of an image, made once; None if the image is missing or damaged."""
         key = (image, wrap, filter)

@@ -51,7 +51,7 @@ _textures = {linear: Derived[PackedTexture]() for linear in (False, True)}
 
 def pack_texture(texture: Texture, decode_srgb: bool) -> PackedTexture:
     """The atlases of a texture, whose colours are taken either as sRGB or as they are stored."""
-    return _textures[decode_srgb].get(texture, None, lambda: _pack(texture, decode_srgb))
+    return _textures[decode_srgb].get(texture.original, None, lambda: _pack(texture, decode_srgb))
 
 
 def _pack(texture: Texture, decode_srgb: bool) -> PackedTexture:
@@ -80,7 +80,7 @@ def _decode(texture: Texture) -> NDArray[Any]:
 
 def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> Atlas:
     height, width = pixels.shape[:2]
-    last_level = max(width, height).bit_length() - 1 if texture.filter == "trilinear" else 0
+    last_level = max(width, height).bit_length() - 1 if texture.filter in ("trilinear", "anisotropic") else 0
     stride = width + LEVEL_GAP * (last_level + 1) + WIDTH  # rows are written a whole set of lanes at a time
     rows = height + 2 + (max(height // 2, 1) + 2) * (last_level > 0)
     atlas = Atlas(

@@ -19,7 +19,7 @@ from veduta.packing.units import FARTHEST, working_scale
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.layout import Layout
-from veduta.scene.materials import PBR
+from veduta.scene.pbr import PBR
 from veduta.simd.lanes import Double4, Float4
 from veduta.simd.memory import Array, Int32, Uniform3
 from veduta.simd.pool import for_each

@@ -132,6 +132,8 @@ class Flattener:
             if rows := list(changes.moved):
                 changes.moved.difference_update(rows)
                 self._matrices.move(rows)
+        if root.environment is not None:
+            root.environment.watch(self._changes)
         world_from_local = self._matrices.of_instances()
         extent = Extent(hulls, world_from_local)
         return FlatScene(layout, world_from_local, self._matrices.of_lights(), extent, self._contents_revision)

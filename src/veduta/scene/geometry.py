@@ -12,6 +12,7 @@ from veduta.arguments import as_array, as_number, as_positive, read_only, refusa
 from veduta.color import Color, as_colors
 from veduta.errors import SceneError
 from veduta.scene.materials import Lambert, Material, Phong, Unlit, as_material
+from veduta.scene.textures import MOST_UV_SETS
 from veduta.scene.tracking import Check, Field, Tracked, optional
 
 _GREY_SURFACE = Phong(Color(0.8, 0.8, 0.8), name="default")
@@ -41,6 +42,15 @@ def _attribute(width: int) -> Check[NDArray[np.float32] | None]:
         return read_only(_rows(value, name, width).astype(np.float32, order="C"))
 
     return optional(check)
+
+
+def _as_extra_uv(value: Any, name: str) -> NDArray[np.float32]:
+    array = as_array(value, name)
+    sets = array[:, None] if array.ndim == 2 else array
+    if sets.ndim != 3 or sets.shape[2] != 2 or not 0 < sets.shape[1] < MOST_UV_SETS:
+        raise SceneError(f"{name} must have shape (n, 2) or (n, 1 to {MOST_UV_SETS - 1}, 2), not {array.shape}")
+    with np.errstate(over="ignore"):
+        return read_only(sets.astype(np.float32, order="C"))
 
 
 def _indices(width: int) -> Check[NDArray[np.int32]]:
@@ -194,17 +204,23 @@ class Mesh(Geometry):
     """Triangles: `faces` holds three indices into `vertices` for each, counter-clockwise as seen from the front.
 
     Without `normals`, the surface is smooth except across edges sharper than `crease_angle` degrees; 0 is flat.
-    Assigning `vertices` deforms the mesh and drops its normals, which belonged to the old shape.
+    Assigning `vertices` deforms the mesh and drops its normals and tangents, which belonged to the old shape.
+    `extra_uv` holds UV sets 1 and up. `tangents` (x, y, z and a sign, as in glTF) are optional, for normal textures.
     """
 
     faces = Field(_indices(3))
     normals = Field(_attribute(3))
+    tangents = Field(_attribute(4))
     uv = Field(_attribute(2))
+    extra_uv = Field(optional(_as_extra_uv))
     face_colors = Field(optional(as_colors))
     crease_angle = Field(lambda value, name: as_number(value, name, 0, 180))
 
     _INDICES = "faces"
-    _ROW_FOR_EACH: ClassVar = {"normals": "vertices", "uv": "vertices", "colors": "vertices", "face_colors": "faces"}
+    _ROW_FOR_EACH: ClassVar = {
+        **dict.fromkeys(("normals", "tangents", "uv", "extra_uv", "colors"), "vertices"),
+        "face_colors": "faces",
+    }
 
     def __init__(
         self,
@@ -212,7 +228,9 @@ class Mesh(Geometry):
         faces: ArrayLike,
         *,
         normals: ArrayLike | None = None,
+        tangents: ArrayLike | None = None,
         uv: ArrayLike | None = None,
+        extra_uv: ArrayLike | None = None,
         colors: Any = None,
         face_colors: Any = None,
         material: Material | None = None,
@@ -222,7 +240,9 @@ class Mesh(Geometry):
         self.vertices = vertices
         self.faces = faces
         self.normals = normals
+        self.tangents = tangents
         self.uv = uv
+        self.extra_uv = extra_uv
         self.colors = colors
         self.face_colors = face_colors
         self.material = material
@@ -234,12 +254,12 @@ class Mesh(Geometry):
         return _GREY_SURFACE if self.colors is None and self.face_colors is None else _WHITE_SURFACE
 
     def _kept_fields(self) -> list[str]:
-        return ["faces", "uv", "colors", "face_colors"]
+        return ["faces", "uv", "extra_uv", "colors", "face_colors"]
 
     def _reshaped(self, name: str, value: NDArray[Any]) -> None:
         super()._reshaped(name, value)
         if name == "vertices":
-            self.__dict__["normals"] = None
+            self.__dict__.update(normals=None, tangents=None)
 
 
 def _polyline(count: int) -> NDArray[np.int32]:

@@ -14,6 +14,7 @@ from veduta.color import Color, as_color
 from veduta.errors import SceneError
 from veduta.scene import trimeshes
 from veduta.scene.cameras import Camera
+from veduta.scene.environments import as_environment
 from veduta.scene.flattening import FlatScene, Flattener
 from veduta.scene.geometry import Geometry
 from veduta.scene.layout import check_node_count
@@ -204,26 +205,37 @@ class Node(Placement):
         return f"<{type(self).__name__}{f' {self.name!r}' if self.name else ''}: {holds}>"
 
 
-_SCENE_FIELDS = ("background", "ambient", "up", "linear_light")
+_SCENE_FIELDS = ("background", "ambient", "environment", "up", "linear_light")
 
 
 class Scene(Node):
     """The root node, and what applies to the whole picture.
 
-    `background` is a colour, or None for transparent. `ambient` is a linear factor or a colour. `up` is the axis that
-    cameras keep upright. With `linear_light=False`, light adds up on stored sRGB values, as in classic OpenGL.
+    `background` is a colour, or None for transparent. `ambient` is a linear factor or a colour. `environment` is an
+    `Environment`, or an image for one. `up` is the axis that cameras keep upright. With `linear_light=False`, light
+    adds up on stored sRGB values, as in classic OpenGL.
     """
 
     background = Field(optional(as_color))
     ambient = Field(optional(_as_ambient))
+    environment = Field(optional(as_environment))
     up = Field(one_of(*UP_AXES))
     linear_light = Field(as_flag)
 
-    def __init__(self, *, background: Any = None, ambient: Any = None, up: str = "+y", linear_light: bool = True):
+    def __init__(
+        self,
+        *,
+        background: Any = None,
+        ambient: Any = None,
+        environment: Any = None,
+        up: str = "+y",
+        linear_light: bool = True,
+    ):
         super().__init__()
         self._flattener = Flattener()
         self.background = background
         self.ambient = ambient
+        self.environment = environment
         self.up = up
         self.linear_light = linear_light
 

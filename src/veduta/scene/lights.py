@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from veduta.arguments import as_direction, as_flag, as_non_negative, as_number, read_only
+from veduta.arguments import as_direction, as_flag, as_non_negative, as_number, as_positive, read_only
 from veduta.color import BLACK, WHITE, as_color
 from veduta.errors import SceneError
 from veduta.scene.tracking import Field, Tracked, optional
@@ -61,19 +61,24 @@ class DirectionalLight(Light):
 
 
 class LocalLight(Light):
-    """Light from a point, or from a ball of some `radius`. With `falloff` it weakens as 1 / distance²."""
+    """Light from a point, or from a ball of some `radius`. With `falloff` it weakens as 1 / distance².
+
+    With a `range`, it also fades to nothing at that distance.
+    """
 
     radius = Field(as_non_negative)
     falloff = Field(as_flag)
+    range = Field(optional(as_positive))
 
-    def __init__(self, *, radius: float = 0.0, falloff: bool = True, **common: Any) -> None:
+    def __init__(self, *, radius: float = 0.0, falloff: bool = True, range: float | None = None, **common: Any) -> None:
         super().__init__(**common)
         self.radius = radius
         self.falloff = falloff
+        self.range = range
 
 
 class PointLight(LocalLight):
-    """Shines all round from its node. It takes `radius`, `falloff` and the arguments of `Light`."""
+    """Shines all round from its node. It takes `radius`, `falloff`, `range` and the arguments of `Light`."""
 
 
 class SpotLight(LocalLight):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from veduta.arguments import as_fraction, as_non_negative, as_positive, as_text
+from veduta.arguments import as_fraction, as_non_negative, as_number, as_positive, as_text
 from veduta.color import BLACK, WHITE, Color, as_color
 from veduta.scene.textures import as_texture
 from veduta.scene.tracking import Field, Tracked, instance_of, one_of, optional
@@ -12,6 +12,7 @@ from veduta.scene.tracking import Field, Tracked, instance_of, one_of, optional
 if TYPE_CHECKING:
     from veduta.scene.geometry import Geometry
 
+as_map = optional(as_texture)
 _SOFT_HIGHLIGHT = Color(0.35, 0.35, 0.35)  # a tenth of the light
 
 
@@ -39,9 +40,9 @@ class Material(Tracked):
     """
 
     color = Field(as_color)
-    texture = Field(optional(as_texture))
+    texture = Field(as_map)
     opacity = Field(as_fraction)
-    opacity_texture = Field(optional(as_texture))
+    opacity_texture = Field(as_map)
     alpha_mode = Field(one_of("auto", "opaque", "cutout", "blend"))
     alpha_cutoff = Field(as_non_negative)
     cull = Field(one_of("none", "back", "front", "both"))
@@ -104,23 +105,44 @@ class Unlit(Material):
 
 
 class Lit(Material):
-    """A material that reflects light, and may glow: `emissive` multiplies `emissive_texture`."""
+    """A material that reflects light, and may glow: `emissive` multiplies `emissive_texture`.
+
+    `normal_texture` bends the normal (green is up), by `normal_scale`. `occlusion_texture` dims ambient and environment
+    light, by `occlusion_strength`.
+    """
 
     emissive = Field(as_color)
-    emissive_texture = Field(optional(as_texture))
+    emissive_texture = Field(as_map)
+    normal_texture = Field(as_map)
+    normal_scale = Field(as_number)
+    occlusion_texture = Field(as_map)
+    occlusion_strength = Field(as_fraction)
 
     def __init__(
-        self, color: Any = WHITE, *, emissive: Any = None, emissive_texture: Any = None, **common: Any
+        self,
+        color: Any = WHITE,
+        *,
+        emissive: Any = None,
+        emissive_texture: Any = None,
+        normal_texture: Any = None,
+        normal_scale: float = 1.0,
+        occlusion_texture: Any = None,
+        occlusion_strength: float = 1.0,
+        **common: Any,
     ) -> None:
         super().__init__(color, **common)
         if emissive is None:
             emissive = BLACK if emissive_texture is None else WHITE
         self.emissive = emissive
         self.emissive_texture = emissive_texture
+        self.normal_texture = normal_texture
+        self.normal_scale = normal_scale
+        self.occlusion_texture = occlusion_texture
+        self.occlusion_strength = occlusion_strength
 
 
 class Lambert(Lit):
-    """A matte surface. It also takes `emissive`, `emissive_texture` and the arguments of `Material`."""
+    """A matte surface. It also takes the arguments of `Lit` and `Material`."""
 
 
 class Phong(Lit):
@@ -159,18 +181,6 @@ class Phong(Lit):
         self.mirror = mirror
         self.transmission = transmission
         self.ior = ior
-
-
-class PBR(Lit):
-    """The metallic-roughness material of glTF. It also takes the arguments of `Lambert`."""
-
-    metallic = Field(as_fraction)
-    roughness = Field(as_fraction)
-
-    def __init__(self, color: Any = WHITE, *, metallic: float = 0.0, roughness: float = 0.5, **common: Any) -> None:
-        super().__init__(color, **common)
-        self.metallic = metallic
-        self.roughness = roughness
 
 
 as_material = optional(instance_of(Material, "a material, such as Phong('tomato')"))

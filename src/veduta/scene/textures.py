@@ -1,7 +1,9 @@
 """Images for materials. A file's pixels stay encoded until something samples them."""
 
+from copy import copy
 from dataclasses import dataclass
 from io import BytesIO
+from math import cos, radians, sin
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,18 +11,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta.arguments import MAX_SIDE, as_array, as_choice, as_text, read_only, refusal
+from veduta.arguments import MAX_SIDE, as_array, as_choice, as_integer, as_number, as_text, read_only, refusal
 from veduta.errors import SceneError
 
 WRAPS = ("repeat", "clamp", "mirror")
-FILTERS = ("nearest", "bilinear", "trilinear")
+FILTERS = ("nearest", "bilinear", "trilinear", "anisotropic")
+CHANNELS = ("r", "g", "b", "a")
+UNMOVED = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0)
+MOST_UV_SETS = 8
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Texture:
-    """An immutable sRGB image, from a path, encoded bytes, an array or a Pillow image. UV (0, 0) is its top-left.
+    """An immutable image, from a path, encoded bytes, an array or a Pillow image. UV (0, 0) is its top-left.
 
-    `wrap` is "repeat", "clamp" or "mirror", or a pair for U and V. `filter` is "nearest", "bilinear" or "trilinear".
+    `wrap` is "repeat", "clamp" or "mirror", or a pair for U and V. `filter` is "nearest", "bilinear", "trilinear" or
+    "anisotropic". It is taken as sRGB where it gives a colour, and as it is stored where it gives a number or a normal.
     """
 
     image: bytes | NDArray[Any]
@@ -29,16 +35,26 @@ class Texture:
     wrap: tuple[str, str]
     filter: str
     name: str | None
+    channel: str | None = None
+    uv_set: int = 0
+    uv_matrix: tuple[float, ...] = UNMOVED
+    """Two rows of three, which take (u, v, 1) to the place in the image."""
+    _original: "Texture | None" = None
 
     def __init__(
-        self, image: Any, *, wrap: str | tuple[str, str] = "repeat", filter: str = "trilinear", name: str | None = None
+        self,
+        image: Any,
+        *,
+        wrap: str | tuple[str, str] = "repeat",
+        filter: str = "anisotropic",
+        name: str | None = None,
     ) -> None:
         pair = wrap if isinstance(wrap, (tuple, list)) and len(wrap) == 2 else (wrap, wrap)
         label = "image"
         if isinstance(image, (str, PathLike)):
             path = Path(image)
             label, name = f"image {str(path)!r}", name or path.name
-            image = _read(path, label)
+            image = read_file(path, label)
         if isinstance(image, (bytes, bytearray, memoryview)):
             image = bytes(image)
             size = _encoded_size(image, label)
@@ -52,6 +68,36 @@ class Texture:
             filter=as_choice(filter, "filter", FILTERS),
             name=None if name is None else as_text(name, "name"),
         )
+
+    @property
+    def original(self) -> "Texture":
+        """The texture that this was made from by `using`, or itself. They share their decoded pixels."""
+        return self._original or self
+
+    def using(
+        self,
+        *,
+        channel: str | None = None,
+        uv_set: int = 0,
+        offset: Any = (0, 0),
+        rotation: float = 0.0,
+        scale: Any = (1, 1),
+    ) -> "Texture":
+        """The same image, read another way.
+
+        `channel` ("r", "g", "b" or "a") is the one to read where a single number is wanted. `uv_set` 0 is the mesh's
+        `uv`, and 1 up are its `extra_uv`. Coordinates are scaled, turned counter-clockwise by degrees, then offset.
+        """
+        (right, down), (wide, tall) = _as_pair(offset, "offset"), _as_pair(scale, "scale")
+        turn = radians(as_number(rotation, "rotation"))
+        other = copy(self)
+        vars(other).update(
+            _original=self.original,
+            channel=None if channel is None else as_choice(channel, "channel", CHANNELS),
+            uv_set=as_integer(uv_set, "uv_set", 0, MOST_UV_SETS - 1),
+            uv_matrix=(wide * cos(turn), tall * sin(turn), right, -wide * sin(turn), tall * cos(turn), down),
+        )
+        return other
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -70,7 +116,14 @@ def as_texture(value: Any, name: str) -> Texture:
         raise SceneError(f"{name}: {error}") from None
 
 
-def _read(path: Path, label: str) -> bytes:
+def _as_pair(value: Any, name: str) -> list[float]:
+    parts = as_array(value, name)
+    if parts.shape not in ((), (2,)):
+        raise refusal(name, "a number, or one each for U and V", value)
+    return [as_number(part, name, -1e9, 1e9) for part in np.broadcast_to(parts, 2)]
+
+
+def read_file(path: Path, label: str) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
@@ -87,11 +140,11 @@ def _encoded_size(data: bytes, label: str) -> tuple[int, int]:
         raise SceneError(f"{label} has too many pixels to decode safely; scale it down") from None
     except (OSError, ValueError):
         raise SceneError(f"{label} is damaged, or not a picture in a format such as PNG, JPEG or WebP") from None
-    _check_size(*size, label)
+    check_size(*size, label)
     return size
 
 
-def _check_size(width: int, height: int, label: str) -> None:
+def check_size(width: int, height: int, label: str) -> None:
     if not (0 < width <= MAX_SIDE and 0 < height <= MAX_SIDE):
         raise SceneError(f"{label} must have sides of 1 to {MAX_SIDE:,} pixels, not {width}x{height}")
 
@@ -109,7 +162,7 @@ def as_pixels(image: Any) -> NDArray[Any]:
         pixels = pixels[..., None]
     if pixels.ndim != 3 or not 1 <= pixels.shape[2] <= 4:
         raise refusal("image", "a path, bytes, a Pillow image or an array of shape (H, W) or (H, W, 1 to 4)", image)
-    _check_size(pixels.shape[1], pixels.shape[0], "image")
+    check_size(pixels.shape[1], pixels.shape[0], "image")
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         return read_only(pixels.astype(f"u{pixels.itemsize}", order="C"))
     dtype, full = (np.float32, 1) if pixels.dtype.kind in "fb" else (np.uint8, 255)

@@ -8,7 +8,8 @@ import numpy as np
 from veduta.arguments import as_array
 from veduta.color import BLACK, WHITE, as_colors, linear, to_srgb
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
-from veduta.scene.materials import PBR, Material, Phong
+from veduta.scene.materials import Material, Phong
+from veduta.scene.pbr import PBR
 from veduta.scene.textures import Texture
 
 _UNSET_COLOR = (102, 102, 102, 255)  # what trimesh fills in for a colour that nobody gave

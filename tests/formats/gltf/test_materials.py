@@ -44,7 +44,7 @@ def test_unlit():
 @pytest.mark.parametrize(
     ("sampler", "wrap", "filter"),
     [
-        ({}, ("repeat", "repeat"), "trilinear"),
+        ({}, ("repeat", "repeat"), "anisotropic"),
         ({"wrapS": 33071, "wrapT": 33648, "minFilter": 9729}, ("clamp", "mirror"), "bilinear"),
         ({"magFilter": 9728}, ("repeat", "repeat"), "nearest"),
     ],

@@ -10,7 +10,8 @@ from veduta.formats.gltf.attributes import Attributes
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.fields import Fields
 from veduta.formats.gltf.textures import MappedTexture, Textures
-from veduta.scene.materials import PBR, Material, Unlit
+from veduta.scene.materials import Material, Unlit
+from veduta.scene.pbr import PBR
 from veduta.scene.textures import Texture
 
 _ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}

@@ -76,7 +76,7 @@ def _filter(sampler: Fields) -> str:
     """The closest filter of ours, which serves for both magnifying and minifying."""
     if sampler.number("magFilter", _LINEAR) == _NEAREST:
         return "nearest"
-    return "bilinear" if sampler.number("minFilter", 0) in (_NEAREST, _LINEAR) else "trilinear"
+    return "bilinear" if sampler.number("minFilter", 0) in (_NEAREST, _LINEAR) else "anisotropic"
 
 
 def _mapping(use: Fields) -> Mapping:

@@ -13,7 +13,8 @@ from veduta.formats.obj.statements import without_comment
 from veduta.formats.source import Source
 from veduta.formats.text import as_name, as_path, plain_lines
 from veduta.formats.vertices import unit_colors
-from veduta.scene.materials import PBR, Lambert, Material, Phong, Unlit
+from veduta.scene.materials import Lambert, Material, Phong, Unlit
+from veduta.scene.pbr import PBR
 from veduta.scene.textures import Texture
 
 _NUMBER = rb"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
