@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from veduta.scene.shapes import axes, box, cone, cylinder, grid, plane, sphere, torus
     from veduta.scene.textures import Texture
     from veduta.transform import axis_angle, euler
+    from veduta.viewer.window import Viewer, view
 
 # Names load on first use, so `import veduta` and `veduta --help` do not pay for NumPy.
 _NAMES_BY_MODULE = {
@@ -44,14 +45,15 @@ _NAMES_BY_MODULE = {
     "scene.shapes": "axes box cone cylinder grid plane sphere torus",
     "scene.textures": "Texture",
     "transform": "axis_angle euler",
+    "viewer.window": "Viewer view",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
     "PBR", "Camera", "DirectionalLight", "Environment", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError",
     "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight", "Texture", "Unlit",
-    "VedutaError", "VedutaWarning", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid", "linear",
-    "load", "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform",
+    "VedutaError", "VedutaWarning", "Viewer", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid",
+    "linear", "load", "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform", "view",
 ]  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from struct import Struct
 from threading import Lock
@@ -101,7 +101,8 @@ class Flattener:
     """Keeps one scene's latest `FlatScene`, and what is needed to make the next one cheaply."""
 
     def __init__(self) -> None:
-        self._changes = Changes()
+        self.listeners: list[Callable[[], object]] = []
+        self._changes = Changes(self.listeners)
         self._flat: FlatScene | None = None
         self._contents_revision = 0
 
@@ -116,7 +117,7 @@ class Flattener:
     @np.errstate(over="ignore", invalid="ignore")  # Extent reports an overflow
     def _redo(self, root: Scene, old: FlatScene | None) -> FlatScene:
         if old is None:
-            self._changes = Changes()
+            self._changes = Changes(self.listeners)
             self._surveyed, tree = survey(root, self._changes)
             layout = with_shaders_applied(self._surveyed, root.linear_light)
             self._matrices = WorldMatrices(tree)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from numbers import Real
 from typing import Any
 
@@ -162,10 +162,13 @@ class Node(Placement):
         old, self.__dict__[name] = self.__dict__[name], value
         if name != "name" and old is not value:
             self._restructured()
+        elif name == "name" and self._listener is not None:
+            self._listener[0].announce()
 
     def _restructured(self) -> None:
         if self._listener is not None:
             self._listener[0].structure = True
+            self._listener[0].announce()
 
     def _records(self) -> list[_Record]:
         rows: dict[Node | None, int] = {node: row for row, node in enumerate(self.walk())}
@@ -243,6 +246,16 @@ class Scene(Node):
         """The scene as arrays. It is the same object for as long as nothing in the scene changes."""
         return self._flattener.flatten(self)
 
+    def on_edit(self, listener: Callable[[], object]) -> Callable[[], None]:
+        """Call `listener`, in the editing thread, when the scene is edited. Returns a function that ends this.
+
+        Something newly added or shown reports its own edits only once the scene has been rendered or flattened.
+        """
+        self.flatten()
+        listeners = self._flattener.listeners
+        listeners.append(listener)
+        return lambda: listeners.remove(listener)
+
     @property
     def bounds(self) -> NDArray[np.float64] | None:
         """The low and high corner of the visible vertices in world space, or None if there are none."""
@@ -269,6 +282,7 @@ class Scene(Node):
         self.__dict__[name] = value
         if self._listener is not None:
             self._listener[0].contents = True
+            self._listener[0].announce()
 
 
 def as_scene(thing: Any) -> Scene:

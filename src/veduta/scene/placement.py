@@ -123,3 +123,5 @@ class Placement:
         if self._listener is not None:
             changes, row = self._listener
             changes.moved.add(row)
+            if changes.listeners:  # thousands of nodes may move in a frame, so the call is worth saving
+                changes.announce()

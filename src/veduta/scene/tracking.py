@@ -16,12 +16,18 @@ Check = Callable[[Any, str], T]
 class Changes:
     """What has happened to one scene since it was last flattened."""
 
-    __slots__ = ("__weakref__", "contents", "moved", "structure")
+    __slots__ = ("__weakref__", "contents", "listeners", "moved", "structure")
 
-    def __init__(self) -> None:
+    def __init__(self, listeners: list[Callable[[], object]]) -> None:
+        self.listeners = listeners  # the scene's own list, which outlives this record
         self.structure = False  # which things are drawn, with which material and id
         self.contents = False  # a field of a geometry, material or light, or of the scene
         self.moved: set[int] = set()  # the rows of nodes whose transform was set
+
+    def announce(self) -> None:
+        """Call after marking a change, so that a listener who flattens at once will find it."""
+        for listener in tuple(self.listeners):
+            listener()
 
 
 class Field(Generic[T]):
@@ -61,6 +67,7 @@ class Tracked:
         for changes in self._watchers or ():
             changes.contents = True
             changes.structure |= structure
+            changes.announce()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name[0] != "_" and not hasattr(type(self), name):

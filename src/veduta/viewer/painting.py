@@ -1,0 +1,88 @@
+"""From the scene and the page's settings to an encoded picture."""
+
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import simplejpeg
+
+import veduta as vd
+from veduta.errors import collect_warnings
+from veduta.viewer.navigation import Size
+from veduta.viewer.quality import Quality
+from veduta.viewer.styling import Restyler
+
+DISPLAYS = {"color": "color", "depth": "depth", "normals": "normal", "ids": "object_id", "wireframe": "color"}
+"""The output behind each way of showing the scene."""
+
+_JPEG_QUALITY = 88
+_MOST_PIXELS = 3840 * 2160
+_LONGEST_SIDE = 8192
+
+
+class Picture(NamedTuple):
+    data: bytes
+    size: Size
+    seconds: float
+    warnings: list[str]
+
+
+class Painter:
+    """Draws one scene as the page asks for it."""
+
+    def __init__(self, scene: vd.Scene, size: Size | None) -> None:
+        self._scene = scene
+        self._restyler = Restyler(scene)
+        self._size = size
+        self._window: Size = (800, 600)
+        self.backdrop = "#ffffff"  # the page's colour, since a JPEG cannot be transparent
+        self.display = "color"
+        self.cull = False
+
+    def fit(self, width: float, height: float) -> None:
+        """Follow a window of this many device pixels, within reason."""
+        shrink = min(1.0, (_MOST_PIXELS / (width * height)) ** 0.5, _LONGEST_SIDE / max(width, height))
+        self._window = _scaled((width, height), shrink)
+
+    def fixed_size(self, camera: vd.Camera) -> Size | None:
+        return self._size or camera.size
+
+    def size(self, camera: vd.Camera) -> Size:
+        return self.fixed_size(camera) or self._window
+
+    def paint(self, camera: vd.Camera, options: dict[str, Any], quality: Quality, *, moving: bool) -> Picture:
+        """A JPEG while moving, and else a PNG. Samples that the options ask for are the most that it takes."""
+        start, output = perf_counter(), DISPLAYS[self.display]
+        size = self.fixed_size(camera) or _scaled(self._window, quality.scale)
+        asked = options.get("samples")
+        samples = quality.samples if asked is None or (moving and asked != 1) else asked
+        scene = self._styled(wireframe=self.display == "wireframe")
+        with collect_warnings() as warnings:
+            frame = vd.render(scene, camera, size=size, outputs=output, **options | {"samples": samples})
+        data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
+        return Picture(data, size, perf_counter() - start, warnings)
+
+    def pick(self, camera: vd.Camera, x: float, y: float) -> tuple[vd.Node, int, list[float]] | None:
+        """The node, face and position that are seen at these shares of the picture's width and height."""
+        width, height = size = self.size(camera)
+        view, projection = camera.resolve(self._scene, size).matrices(size)
+        # Enlarge the picture about the point until one pixel fills it, and render only that.
+        pixel_from_clip = np.diag([float(width), height, 1, 1])
+        pixel_from_clip[:2, 3] = width * (1 - 2 * x), height * (2 * y - 1)
+        narrow = vd.Camera.from_matrices(view, pixel_from_clip @ projection)
+        with collect_warnings():
+            frame = vd.render(self._styled(), narrow, size=(1, 1), outputs=("object_id", "face_id", "position"))
+        node = self._scene.flatten().layout.nodes_by_id.get(int(frame.object_id[0, 0]))
+        return None if node is None else (node, int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
+
+    def _styled(self, *, wireframe: bool = False) -> vd.Scene:
+        fields: dict[str, Any] = {"wireframe": True} if wireframe else {}
+        return self._restyler.styled(**fields | ({"cull": "back"} if self.cull else {}))
+
+    def _jpeg(self, frame: vd.Frame, output: str) -> bytes:
+        pixels = frame.rgb(self.backdrop) if output == "color" else frame.preview(output)
+        return bytes(simplejpeg.encode_jpeg(pixels, _JPEG_QUALITY, colorsubsampling="420", fastdct=True))
+
+
+def _scaled(size: tuple[float, float], factor: float) -> Size:
+    return max(round(size[0] * factor), 1), max(round(size[1] * factor), 1)

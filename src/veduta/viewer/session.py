@@ -1,0 +1,189 @@
+"""The viewer's thread. It sleeps until something happens, then takes all the input that has come and draws once."""
+
+from collections import deque
+from threading import Event, RLock, Thread, current_thread
+from time import monotonic
+from typing import Any
+
+from veduta.viewer.audience import Audience
+from veduta.viewer.clients import Client
+from veduta.viewer.protocol import Message, parse
+from veduta.viewer.quality import Governor, Quality, after_moving, refined
+from veduta.viewer.stage import Stage
+
+_REST_SECONDS = 0.2  # of stillness, before the picture is refined
+_SHORTEST_FRAME = 1 / 120
+_LONGEST_STEP = 1.0  # seconds; a longer gap is a pause, such as a hidden tab, and must not make things leap
+_MOST_WAITING = 10_000  # messages; beyond that the oldest are dropped
+
+
+class Session:
+    """Runs a stage for its pages. Callbacks run in its thread, between frames, while it holds `lock`."""
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.lock = RLock()
+        self.closed = Event()
+        self.frame_count = 0
+        self._audience = Audience()
+        self._governor = Governor()
+        self._thread = Thread(target=self._run, name="veduta-viewer", daemon=True)
+        self._awake = Event()
+        self._clients: list[Client] = []
+        self._inbox: deque[tuple[Client, Message]] = deque(maxlen=_MOST_WAITING)
+        self._stale = True
+        self._refinement: Quality | None = None
+        self._drawn_at = 0.0
+        self._stepped_at: float | None = None
+        self._prepared: set[str] = set()
+        self._listed: object = None
+        stage.on_change = self.invalidate
+
+    def start(self) -> None:
+        with self.lock:
+            if self._thread.ident is None:
+                self._stop_listening = self.stage.scene.on_edit(self.invalidate)
+                self._thread.start()
+
+    def close(self) -> None:
+        self.closed.set()
+        self.wake()
+
+    def wait(self) -> None:
+        """Until the thread has ended, unless it is the one that asks."""
+        if self._thread.is_alive() and not self.is_calling:
+            self._thread.join()
+
+    @property
+    def is_calling(self) -> bool:
+        return current_thread() is self._thread
+
+    def wake(self) -> None:
+        self._awake.set()
+
+    def invalidate(self) -> None:
+        if not self._stale:
+            self._stale = True
+            self.wake()
+
+    def join(self, client: Client) -> None:
+        self._clients.append(client)
+        self.wake()
+
+    def leave(self, client: Client) -> None:
+        self._clients.remove(client)
+        self.wake()
+
+    def receive(self, client: Client, text: Any) -> None:
+        """Take a message from a page, or raise `ProtocolError`."""
+        message = parse(text)
+        if message["type"] == "shown":
+            client.frame_shown()
+        else:
+            self._inbox.append((client, message))
+        self.wake()
+
+    def _run(self) -> None:
+        try:
+            while not self.closed.is_set():
+                self._awake.clear()
+                with self.lock, self._audience.reporting(repeats=False):
+                    self._greet()
+                    self._read_inbox()
+                    self._advance()
+                self._awake.wait(self._seconds_to_spare())
+        except SystemExit:
+            pass  # sys.exit() in a callback ends the viewer
+        finally:
+            self._stop_listening()
+            self._audience.announce("closed")
+            self.closed.set()
+
+    def _seconds_to_spare(self) -> float | None:
+        """How long until there is something to draw, or None if only an event can bring that about."""
+        if not self._audience.wants_frame:
+            return None
+        if self._stale or self.stage.is_animated:
+            return max(max(self._drawn_at, self._stepped_at or 0) + _SHORTEST_FRAME - monotonic(), 0)
+        return None if self._refinement is None else max(self._drawn_at + _REST_SECONDS - monotonic(), 0)
+
+    def _greet(self) -> None:
+        audience, present = self._audience, self._clients.copy()
+        if any(client not in present for client in audience.clients):
+            audience.clients = [client for client in audience.clients if client in present]
+            if flyer := self.stage.navigation.flying:
+                flyer.keys.clear()  # nobody is left to let go of them
+            self._stepped_at = None
+        for client in present:
+            if client not in audience.clients:
+                audience.admit(client)
+                self._stale = True
+
+    def _read_inbox(self) -> None:
+        waiting = [self._inbox.popleft() for _ in range(len(self._inbox))]
+        for place, (client, message) in enumerate(waiting, 1):
+            if place == len(waiting) or not self.stage.supersedes(waiting[place][1], message):
+                with self._audience.reporting():
+                    self.stage.handle(client, message)
+
+    def _advance(self) -> None:
+        stage, is_due = self.stage, self._seconds_to_spare() == 0
+        if not stage.is_animated:
+            self._stepped_at = None
+        elif is_due:
+            self._animate()
+        stale = is_due and self._stale
+        if stale:
+            self._stale = False  # before the scene is read, so that an edit from another thread is never lost
+        try:
+            self._audience.publish("controls", controls=[control.describe() for control in tuple(stage.controls)])
+            self._audience.publish("settings", **stage.settings())
+            if stale:
+                self._draw(self._governor.moving, moving=True)
+            elif is_due and self._refinement and monotonic() >= self._drawn_at + _REST_SECONDS:
+                self._draw(self._refinement, moving=False)
+            elif is_due and stage.is_animated:
+                self.frame_count += 1
+                self._audience.tick(count=self.frame_count)
+        except Exception:
+            self._refinement = None
+            # Another thread may have edited the scene under the renderer; then the next frame will be right.
+            if not (is_due and self._stale):
+                raise
+
+    def _animate(self) -> None:
+        now = monotonic()
+        seconds = 0.0 if self._stepped_at is None else min(now - self._stepped_at, _LONGEST_STEP)
+        self._stepped_at = now
+        if flyer := self.stage.navigation.flying:
+            flyer.advance(seconds)
+            self._stale = True
+        for callback in tuple(self.stage.frame_callbacks):
+            with self._audience.reporting(repeats=False):
+                callback(seconds)
+
+    def _draw(self, quality: Quality, *, moving: bool) -> None:
+        stage, audience = self.stage, self._audience
+        options, layout = stage.options.copy(), stage.scene.flatten().layout
+        if layout is not self._listed or not moving:
+            self._listed = layout
+            audience.publish("tree", **stage.outline.describe())
+
+        settings = stage.settings()
+        features = str([settings[name] for name in ("engine", "display", "shadows", "ground", "ambient_occlusion")])
+        is_first = features not in self._prepared
+        audience.publish("preparing", engine=settings["engine"] if is_first else None)
+        started = monotonic()
+        try:
+            picture = stage.painter.paint(stage.navigation.camera, options, quality, moving=moving)
+        finally:
+            audience.publish("preparing", engine=None)
+        self._prepared.add(features)
+
+        if moving and not is_first:
+            self._governor.record(picture.seconds)
+        self._refinement = (after_moving if moving else refined)(quality, picture.seconds)
+        self._drawn_at = started
+        self.frame_count += moving
+        audience.publish("warnings", warnings=picture.warnings)
+        audience.announce("frame", picture.data, count=self.frame_count, seconds=picture.seconds, moving=moving)
