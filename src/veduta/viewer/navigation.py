@@ -29,6 +29,9 @@ class Sightline(NamedTuple):
 class Navigation:
     """Holds the camera, and the controller that moves it. `mode` is "orbit", "fly", or None for a still camera."""
 
+    _given: vd.Camera | None
+    _controller: OrbitController | FlyController | None
+
     def __init__(self, scene: vd.Scene, camera: vd.Camera | None, mode: str | None, speed: float | None) -> None:
         self._scene = scene
         self._speed = None if speed is None else as_positive(speed, "speed")
@@ -53,8 +56,7 @@ class Navigation:
         """Use this camera as it is, or frame the scene for None."""
         if not (camera is None or isinstance(camera, vd.Camera)):
             raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
-        self._given: vd.Camera | None = camera
-        self._controller: OrbitController | FlyController | None = None
+        self._given, self._controller = camera, None
 
     def switch(self, mode: str) -> None:
         """Change the kind of controller, and keep the view."""

@@ -57,8 +57,9 @@ class Painter:
         asked = options.get("samples")
         samples = quality.samples if asked is None or (moving and asked != 1) else asked
         scene = self._styled(wireframe=self.display == "wireframe")
+        options = options | {"samples": samples}
         with collect_warnings() as warnings:
-            frame = vd.render(scene, camera, size=size, outputs=output, **options | {"samples": samples})
+            frame = vd.render(scene, camera, size=size, outputs=output, **options)
         data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
         return Picture(data, size, perf_counter() - start, warnings)
 
