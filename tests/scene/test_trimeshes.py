@@ -57,3 +57,11 @@ def test_a_gltf_scene_keeps_its_instances_and_materials():
     assert (len(layout.nodes), len(layout.geometries), scene.find("second").position[0]) == (2, 1, 5)
     assert (pbr.metallic, pbr.texture.size, pbr.color.r) == (0.25, (4, 2), pytest.approx(188 / 255, abs=0.002))
     assert scene.bounds.tolist() == [[0, 0, 0], [6, 1, 0]]
+
+
+def test_the_maps_of_a_pbr_material():
+    maps = dict.fromkeys(("metallicRoughnessTexture", "normalTexture", "occlusionTexture"), IMAGE)
+    pbr = converted(triangle(visual=TextureVisuals(uv=UV, material=PBRMaterial(**maps)))).material
+    textures = pbr.metallic_texture, pbr.roughness_texture, pbr.occlusion_texture, pbr.normal_texture
+    assert [texture.channel for texture in textures] == ["b", "g", "r", None]
+    assert len({texture.original for texture in textures}) == 1

@@ -77,10 +77,11 @@ def _material(source: Any, converted: _Converted) -> Material | None:
     return material
 
 
-def _texture(image: Any, converted: _Converted) -> Texture | None:
+def _texture(image: Any, converted: _Converted, channel: str | None = None) -> Texture | None:
     if image is not None and id(image) not in converted:
         converted[id(image)] = Texture(image)
-    return converted.get(id(image))
+    texture: Texture | None = converted.get(id(image))
+    return texture.using(channel=channel) if texture and channel else texture
 
 
 def _phong(source: Any, converted: _Converted) -> Phong:
@@ -100,6 +101,10 @@ def _pbr(source: Any, converted: _Converted) -> PBR:
         texture=_texture(source.baseColorTexture, converted),
         metallic=given(source.metallicFactor, 1.0),  # glTF's defaults
         roughness=given(source.roughnessFactor, 1.0),
+        metallic_texture=_texture(source.metallicRoughnessTexture, converted, "b"),
+        roughness_texture=_texture(source.metallicRoughnessTexture, converted, "g"),
+        normal_texture=_texture(source.normalTexture, converted),
+        occlusion_texture=_texture(source.occlusionTexture, converted, "r"),
         emissive=BLACK if source.emissiveFactor is None else linear(*source.emissiveFactor),
         emissive_texture=_texture(source.emissiveTexture, converted),
         alpha_mode=_ALPHA_MODES.get(source.alphaMode, "opaque"),

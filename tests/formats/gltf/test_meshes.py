@@ -105,7 +105,8 @@ def test_compressed_ducks_match_the_plain_one(assets, name):
     plain, packed = vd.load(assets / "gltf/Duck/Duck.glb"), vd.load(assets / "gltf" / name / "Duck.gltf")
     assert_allclose(packed.bounds, plain.bounds, atol=2e-3)
     [[expected], [mesh]] = geometries(plain), geometries(packed)
-    assert_allclose(mesh.uv[mesh.faces].mean(axis=(0, 1)), expected.uv[expected.faces].mean(axis=(0, 1)), atol=1e-3)
+    centre = np.reshape(mesh.material.texture.uv_matrix, (2, 3)) @ [*mesh.uv[mesh.faces].mean(axis=(0, 1)), 1]
+    assert_allclose(centre, expected.uv[expected.faces].mean(axis=(0, 1)), atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -99,10 +99,10 @@ def test_lights():
 
 def test_unsupported_extensions_are_named():
     model = Gltf()
-    model.json["extensionsUsed"] = ["KHR_materials_sheen"]
-    assert "KHR_materials_sheen" in load_with_warning(model.glb())[1]
-    model.json["extensionsRequired"] = ["KHR_materials_sheen"]
-    assert "does not support KHR_materials_sheen" in refusal(model.glb())
+    model.json["extensionsUsed"] = ["KHR_materials_velvet"]
+    assert "KHR_materials_velvet" in load_with_warning(model.glb())[1]
+    model.json["extensionsRequired"] = ["KHR_materials_velvet"]
+    assert "does not support KHR_materials_velvet" in refusal(model.glb())
 
 
 def test_version_one_is_refused():

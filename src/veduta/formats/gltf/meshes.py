@@ -1,5 +1,7 @@
 """glTF meshes, as one geometry for each primitive."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,11 +9,12 @@ from veduta.color import to_srgb
 from veduta.formats.gltf.attributes import Attributes
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.fields import Fields
-from veduta.formats.gltf.materials import Materials
+from veduta.formats.gltf.materials import Materials, textures_of
 from veduta.formats.polygons import Indices, segments, strip_triangles
 from veduta.formats.source import CUT_SHORT
 from veduta.formats.vertices import usable_normals
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
+from veduta.scene.textures import MOST_UV_SETS
 
 _MODES = dict(enumerate(["points", "lines", "line loop", "line strip", "triangles", "triangle strip", "triangle fan"]))
 
@@ -47,11 +50,25 @@ class Meshes:
         if elements.shape[1] == 2:
             return Lines(positions, elements, colors=colors, material=self._materials.for_strokes(primitive))
 
-        material, uv = self._materials.for_surface(primitive, attributes)
-        if uv is None and "TEXCOORD_0" in attributes:
-            uv = np.nan_to_num(attributes.read("TEXCOORD_0", "VEC2"), posinf=0, neginf=0)
-        normals = usable_normals(attributes.read("NORMAL", "VEC3", normalized=True)) if "NORMAL" in attributes else None
-        return Mesh(positions, elements, normals=normals, uv=uv, colors=colors, material=material, crease_angle=0)
+        uv_sets = next((n for n in range(MOST_UV_SETS) if f"TEXCOORD_{n}" not in attributes), MOST_UV_SETS)
+        material = self._materials.for_surface(primitive, uv_sets)
+        needed = max((texture.uv_set + 1 for texture in textures_of(material).values()), default=min(uv_sets, 1))
+        mesh = Mesh(positions, elements, colors=colors, material=material, crease_angle=0, **_uv(attributes, needed))
+        if "NORMAL" in attributes:
+            mesh.normals = usable_normals(attributes.read("NORMAL", "VEC3", normalized=True))
+        if "TANGENT" in attributes and mesh.normals is not None:  # they belong to the normals
+            mesh.tangents = _finite(attributes.read("TANGENT", "VEC4", normalized=True))
+        return mesh
+
+
+def _uv(attributes: Attributes, count: int) -> dict[str, Any]:
+    """The first sets of texture coordinates, as arguments of `Mesh`."""
+    sets = [_finite(attributes.read(f"TEXCOORD_{index}", "VEC2")) for index in range(count)]
+    return {"uv": sets[0] if sets else None, "extra_uv": np.stack(sets[1:], axis=1) if sets[1:] else None}
+
+
+def _finite(values: NDArray[np.float32]) -> NDArray[np.float32]:
+    return values if np.isfinite(values).all() else np.nan_to_num(values, posinf=0, neginf=0)
 
 
 def _elements(primitive: Fields, indices: Indices) -> Indices:

@@ -26,9 +26,10 @@ def read_light(entry: Fields) -> Light:
     kind = entry.choice("type", {"directional": DirectionalLight, "point": PointLight, "spot": SpotLight})
     if kind is DirectionalLight:
         return DirectionalLight(_FORWARD, color=color, intensity=intensity)
+    reach = max(entry.number("range", 0), 0) or None
     if kind is PointLight:
-        return PointLight(color=color, intensity=intensity)
+        return PointLight(color=color, intensity=intensity, range=reach)
     cone = entry.child("spot")
     outer = min(math.degrees(cone.number("outerConeAngle", math.pi / 4)), 90)  # pi / 2 in float32 is a little more
     inner = min(math.degrees(cone.number("innerConeAngle", 0)), outer)
-    return SpotLight(_FORWARD, inner_angle=inner, outer_angle=outer, color=color, intensity=intensity)
+    return SpotLight(_FORWARD, inner_angle=inner, outer_angle=outer, color=color, intensity=intensity, range=reach)

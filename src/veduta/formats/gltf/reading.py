@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from veduta.errors import SceneError
+from veduta.formats.gltf import materials
 from veduta.formats.gltf.accessors import as_floats, stored_values
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.container import unpack
@@ -19,13 +20,11 @@ from veduta.scene.layout import MOST_NODES
 
 _LIGHTS, _INSTANCING = "KHR_lights_punctual", "EXT_mesh_gpu_instancing"
 _SUPPORTED = {
+    *materials.EXTENSIONS,
     _LIGHTS,
     _INSTANCING,
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 }
