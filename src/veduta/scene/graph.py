@@ -17,6 +17,7 @@ from veduta.scene.cameras import Camera
 from veduta.scene.environments import as_environment
 from veduta.scene.flattening import FlatScene, Flattener
 from veduta.scene.geometry import Geometry
+from veduta.scene.joints import Joint, set_joints, settable_joints
 from veduta.scene.layout import check_node_count
 from veduta.scene.lights import Light
 from veduta.scene.materials import Material, as_material
@@ -55,6 +56,8 @@ class Node(Placement):
     visible = Field(as_flag)
 
     _children: dict[Node, None]  # a set that keeps its order
+    _joint: Joint | None = None
+    _is_robot = False
 
     def __init__(self, thing: Any = None, **fields: Any) -> None:
         thing = _as_thing(thing, "thing")
@@ -137,6 +140,15 @@ class Node(Placement):
                 return node
         names = list(dict.fromkeys(node.name for node in self.walk() if node.name))
         raise refusal("name", f"that of a node ({', '.join(map(repr, names[:20])) or 'none has one'})", name)
+
+    @property
+    def joints(self) -> dict[str, Joint]:
+        """The joints that can be set in the robots at or below this node, by name, depth first."""
+        return settable_joints(self)
+
+    def set_joints(self, *, degrees: Any = None, radians: Any = None) -> None:
+        """Pose robots, from a mapping by name or a value for each of `joints`. Prismatic joints take lengths."""
+        set_joints(self, degrees, radians)
 
     def _assign(self, fields: dict[str, Any]) -> None:
         given = {name: value for name, value in fields.items() if value is not None}
