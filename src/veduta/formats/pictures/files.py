@@ -2,7 +2,10 @@
 
 import errno
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
 def check_writable(path: Path) -> None:
@@ -17,10 +20,18 @@ def check_writable(path: Path) -> None:
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    """Write a file that appears whole or not at all."""
+    with open_whole(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def open_whole(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, then rename: a failure leaves the old file, and a reader never sees half of the new."""
     check_writable(path)
     if path.exists() and not path.is_file():
-        path.write_bytes(data)  # a pipe or a device must be fed, not replaced
+        with path.open("wb") as file:  # a pipe or a device must be fed, not replaced
+            yield file
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".veduta-{os.urandom(8).hex()}.part")
@@ -28,7 +39,7 @@ def write_whole(path: Path, data: bytes) -> None:
         with draft.open("xb") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
-            file.write(data)
+            yield file
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None  # the draft's name would mean nothing
