@@ -9,10 +9,14 @@ if TYPE_CHECKING:
     from veduta import transform
     from veduta.color import linear
     from veduta.engines.casting import Hits, cast, occluded
+    from veduta.engines.explaining import Explanation, explain
     from veduta.engines.frame import Frame
     from veduta.engines.rendering import render
     from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
     from veduta.formats.loading import load
+    from veduta.movies.movie import Movie
+    from veduta.movies.turning import turntable
+    from veduta.movies.video import VideoWriter
     from veduta.programs.material import Shader
     from veduta.scene.cameras import Camera
     from veduta.scene.environments import Environment
@@ -30,10 +34,14 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "color": "linear",
     "engines.casting": "Hits cast occluded",
+    "engines.explaining": "Explanation explain",
     "engines.frame": "Frame",
     "engines.rendering": "render",
     "errors": "ModelError SceneError VedutaError VedutaWarning",
     "formats.loading": "load",
+    "movies.movie": "Movie",
+    "movies.turning": "turntable",
+    "movies.video": "VideoWriter",
     "programs.material": "Shader",
     "scene.cameras": "Camera",
     "scene.environments": "Environment",
@@ -50,10 +58,11 @@ _NAMES_BY_MODULE = {
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
-    "PBR", "Camera", "DirectionalLight", "Environment", "Frame", "Hits", "Lambert", "Lines", "Mesh", "ModelError",
-    "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight", "Texture", "Unlit",
-    "VedutaError", "VedutaWarning", "Viewer", "axes", "axis_angle", "box", "cast", "cone", "cylinder", "euler", "grid",
-    "linear", "load", "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform", "view",
+    "PBR", "Camera", "DirectionalLight", "Environment", "Explanation", "Frame", "Hits", "Lambert", "Lines", "Mesh",
+    "ModelError", "Movie", "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight",
+    "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "axes", "axis_angle", "box", "cast",
+    "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded", "plane", "render", "sphere",
+    "studio_lights", "torus", "transform", "turntable", "view",
 ]  # fmt: skip
 
 

@@ -12,6 +12,7 @@ from veduta import __version__
 from veduta.cli.info_command import info
 from veduta.cli.render_command import render
 from veduta.cli.terminal import printable, show
+from veduta.cli.turntable_command import turntable
 from veduta.cli.view_command import view
 from veduta.cli.warmup_command import warmup
 from veduta.errors import VedutaError, VedutaWarning
@@ -52,7 +53,9 @@ def _describe(error: Exception) -> str:
 
 
 @click.group(
-    cls=_Commands, commands=[render, view, info, warmup], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[render, turntable, view, info, warmup],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="veduta %(version)s")
 def main() -> None:

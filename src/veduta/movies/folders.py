@@ -45,5 +45,7 @@ def _check(folder: Path) -> None:
 
 def _page(title: str, names: list[str], fps: float) -> str:
     template = Template(Path(__file__).with_name("player.html").read_text(encoding="utf-8"))
-    images = "\n".join(f'  <img src="{name}" alt="Frame {index}" draggable="false">' for index, name in enumerate(names))
+    images = "\n".join(
+        f'  <img src="{name}" alt="Frame {index}" draggable="false">' for index, name in enumerate(names)
+    )
     return template.substitute(title=html.escape(title), images=images, last=len(names) - 1, fps=fps, sheet=SHEET)

@@ -38,7 +38,8 @@ class Mp4Encoder:
         height, width = pixels.shape[:2]
         even = np.pad(pixels, ((0, height % 2), (0, width % 2), (0, 0)), "edge")  # four pixels share their chroma
         if index == 0:
-            self._stream.height, self._stream.width = even.shape[:2]
+            codec = self._stream.codec_context
+            codec.height, codec.width = even.shape[:2]
         frame = av.VideoFrame.from_ndarray(even, format="rgb24").reformat(format="yuv420p", dst_colorspace="ITU709")
         frame.pts = index
         self._container.mux(self._stream.encode(frame))

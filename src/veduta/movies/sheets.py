@@ -17,7 +17,9 @@ class ContactSheet:
     pixels: NDArray[np.uint8]
 
     def __init__(self, count: int, smooth: bool, columns: int | None = None, shrink: int | None = None) -> None:
-        self._columns = min(ceil(sqrt(2 * count)), count) if columns is None else as_integer(columns, "columns", 1, MAX_SIDE)
+        self._columns = (
+            min(ceil(sqrt(2 * count)), count) if columns is None else as_integer(columns, "columns", 1, MAX_SIDE)
+        )
         self._rows = ceil(count / self._columns)
         self._shrink = ceil(self._columns / 2) if shrink is None else as_integer(shrink, "shrink", 1, MAX_SIDE)
         self._smooth = smooth
