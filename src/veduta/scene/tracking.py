@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from weakref import WeakSet
+from weakref import ref
 
 import numpy as np
 
@@ -51,23 +51,25 @@ class Tracked:
     """Something that scenes share. Every assignment bumps its `revision`, and marks the scenes that use it."""
 
     revision = 0
-    _watchers: WeakSet[Changes] | None = None
+    _watchers: set[ref[Changes]] | None = None
 
     def watch(self, changes: Changes) -> None:
         """Record every later assignment in `changes`, for as long as that exists."""
         watchers = self._watchers
         if watchers is None:
-            watchers = self._watchers = WeakSet()
-        watchers.add(changes)
+            watchers = self._watchers = set()
+        watchers.add(ref(changes, watchers.discard))
 
     def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
         state = self.__dict__
         state[name] = value
         state["revision"] = self.revision + 1
-        for changes in self._watchers or ():
-            changes.contents = True
-            changes.structure |= structure
-            changes.announce()
+        # Copied in one step, which a WeakSet cannot be: another thread may be flattening a scene that uses this.
+        for watcher in tuple(self._watchers or ()):
+            if (changes := watcher()) is not None:
+                changes.contents = True
+                changes.structure |= structure
+                changes.announce()
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name[0] != "_" and not hasattr(type(self), name):
