@@ -15,7 +15,7 @@ from veduta.cli import options
               help="Circle the model, or move through it.")  # fmt: skip
 @click.option("--speed", type=float, help="Units a second when flying.  [default: from the model's size]")
 @click.option("--size", type=options.size, metavar="WxH", help="Fix the picture's size.  [default: the window's]")
-@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="raster or ray.")
+@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="The engine to start with.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: the page's]")
 @click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
               help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip

@@ -88,6 +88,13 @@ class OrbitController(Heading):
         closest, farthest = self._first_distance / self.ZOOM_RANGE, self._first_distance * self.ZOOM_RANGE
         self.distance = _clamp(self.distance / self.ZOOM_PER_NOTCH**notches, closest, farthest)
 
+    def center(self, point: ArrayLike) -> None:
+        """Slide until a point in view is in the middle, and make it the target."""
+        target = np.array(point, np.float64)
+        if not self.orthographic:  # there, the distance is the zoom
+            self.distance = float((target - self.eye) @ self.front)
+        self.target = target
+
     def camera(self) -> vd.Camera:
         if self.orthographic:
             # Zooming must not carry the eye into the scene, which would cut it open.
@@ -102,7 +109,7 @@ class OrbitController(Heading):
 class FlyController(Heading):
     """A first-person camera. `speed` is in scene units a second, and `sensitivity` in degrees a pixel."""
 
-    FOV_RANGE = (1.0, 45.0)
+    NARROWEST_FOV, WIDEST_FOV = 1.0, 45.0  # a camera that starts outside this range can return to where it was
 
     def __init__(
         self,
@@ -120,6 +127,7 @@ class FlyController(Heading):
         super().__init__(yaw, pitch, up)
         self.position: Vector = np.array(position, np.float64)
         self.fov, self.near, self.far = fov, near, far
+        self._fov_range = min(fov, self.NARROWEST_FOV), max(fov, self.WIDEST_FOV)
         self.speed, self.sensitivity = speed, sensitivity
         self.keys: set[str] = set()
         """The keys that are held: "w" and "s" follow `front`, "d" and "a" `right`, and "e" and "q" rise and sink."""
@@ -145,7 +153,7 @@ class FlyController(Heading):
 
     def wheel(self, notches: float) -> None:
         """Narrow the field of view by a degree a notch."""
-        self.fov = _clamp(self.fov - notches, *self.FOV_RANGE)
+        self.fov = _clamp(self.fov - notches, *self._fov_range)
 
     def advance(self, seconds: float) -> None:
         """Move as the held keys say."""

@@ -4,6 +4,7 @@ from math import atan, degrees, radians, tan
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import veduta as vd
 from veduta.arguments import as_choice, as_positive, refusal
@@ -77,6 +78,11 @@ class Navigation:
         x, y, z = np.array([np.cross(front.forward, front.up), front.up, -front.forward]) @ back
         azimuth, elevation = np.degrees([np.arctan2(x, z), np.arctan2(y, np.hypot(x, z))])
         self.place(vd.Camera.framing(self._scene, azimuth=azimuth, elevation=elevation, fov=line.fov))
+
+    def pivot(self, point: ArrayLike, size: Size) -> None:
+        """Bring a point to the middle, and orbit round it from now on."""
+        if isinstance(controller := self.controller(size), OrbitController):
+            controller.center(point)
 
     def as_python(self, size: Size) -> str:
         """An expression for the present camera."""

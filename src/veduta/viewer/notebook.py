@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from functools import partial
+from graphlib import TopologicalSorter
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -19,21 +20,22 @@ except ModuleNotFoundError:
     raise vd.VedutaError(f"the viewer needs anywidget in a notebook; {cure}") from None
 
 _STATIC = Path(__file__).with_name("static")
-_MODULES = ("dom", "picture", "input", "controls", "tree", "panel", "page", "widget")
+_IMPORT = re.compile(r'^import .* from "\./(.*)";\n', re.MULTILINE)
 _UNASKED_SECONDS = 0.1
 
 
 def _script() -> str:
     """The page's modules as one, because a widget has no address from which to import the others."""
-    sources = ((_STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _MODULES)
-    return re.sub(r"^import .*\n", "", "\n".join(sources), flags=re.MULTILINE)
+    sources = {file.name: file.read_text(encoding="utf-8") for file in _STATIC.glob("*.js") if file.name != "socket.js"}
+    order = TopologicalSorter({name: _IMPORT.findall(source) for name, source in sources.items()}).static_order()
+    return _IMPORT.sub("", "\n".join(sources[name] for name in order))
 
 
 class Widget(AnyWidget):
     """Each place in which the widget is displayed is a client of its own."""
 
     _esm = _script()
-    _css = (_STATIC / "viewer.css").read_text(encoding="utf-8")
+    _css = "\n".join(file.read_text(encoding="utf-8") for file in sorted(_STATIC.glob("*.css")))
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -41,7 +43,7 @@ class Widget(AnyWidget):
         self._clients: dict[str, Client] = {}
         self._unasked_at = 0.0
         self.on_msg(self._receive)
-        self.stop_listening = session.stage.scene.on_edit(self._keep_up)
+        session.on_end(session.stage.scene.on_edit(self._keep_up))
 
     def _receive(self, _widget: object, content: Any, _buffers: object) -> None:
         match content:

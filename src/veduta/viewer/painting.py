@@ -22,9 +22,15 @@ _LONGEST_SIDE = 8192
 
 class Picture(NamedTuple):
     data: bytes
-    size: Size
+    samples: int
     seconds: float
     warnings: list[str]
+
+
+class Hit(NamedTuple):
+    node: vd.Node
+    face: int
+    position: list[float]
 
 
 class Painter:
@@ -35,14 +41,16 @@ class Painter:
         self._restyler = Restyler(scene)
         self._size = size
         self._window: Size = (800, 600)
-        self.backdrop = "#ffffff"  # the page's colour, since a JPEG cannot be transparent
+        self._backdrop = "#ffffff"  # the page's colour, since a JPEG cannot be transparent
         self.display = "color"
         self.cull = False
 
-    def fit(self, width: float, height: float) -> None:
-        """Follow a window of this many device pixels, within reason."""
+    def fit(self, width: float, height: float, backdrop: str) -> bool:
+        """Follow a window of this many device pixels, within reason. Tells whether anything is new."""
         shrink = min(1.0, (_MOST_PIXELS / (width * height)) ** 0.5, _LONGEST_SIDE / max(width, height))
-        self._window = _scaled((width, height), shrink)
+        before = self._window, self._backdrop
+        self._window, self._backdrop = _scaled((width, height), shrink), backdrop
+        return before != (self._window, self._backdrop)
 
     def fixed_size(self, camera: vd.Camera) -> Size | None:
         return self._size or camera.size
@@ -61,9 +69,9 @@ class Painter:
         with collect_warnings() as warnings:
             frame = vd.render(scene, camera, size=size, outputs=output, **options)
         data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
-        return Picture(data, size, perf_counter() - start, warnings)
+        return Picture(data, samples, perf_counter() - start, warnings)
 
-    def pick(self, camera: vd.Camera, x: float, y: float) -> tuple[vd.Node, int, list[float]] | None:
+    def pick(self, camera: vd.Camera, x: float, y: float) -> Hit | None:
         """The node, face and position that are seen at these shares of the picture's width and height."""
         width, height = size = self.size(camera)
         view, projection = camera.resolve(self._scene, size).matrices(size)
@@ -74,14 +82,14 @@ class Painter:
         with collect_warnings():
             frame = vd.render(self._styled(), narrow, size=(1, 1), outputs=("object_id", "face_id", "position"))
         node = self._scene.flatten().layout.nodes_by_id.get(int(frame.object_id[0, 0]))
-        return None if node is None else (node, int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
+        return None if node is None else Hit(node, int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
 
     def _styled(self, *, wireframe: bool = False) -> vd.Scene:
         fields: dict[str, Any] = {"wireframe": True} if wireframe else {}
         return self._restyler.styled(**fields | ({"cull": "back"} if self.cull else {}))
 
     def _jpeg(self, frame: vd.Frame, output: str) -> bytes:
-        pixels = frame.rgb(self.backdrop) if output == "color" else frame.preview(output)
+        pixels = frame.rgb(self._backdrop) if output == "color" else frame.preview(output)
         return bytes(simplejpeg.encode_jpeg(pixels, _JPEG_QUALITY, colorsubsampling="420", fastdct=True))
 
 

@@ -63,6 +63,7 @@ _FIELDS: dict[str, dict[str, _Test]] = {
     "visible": {"node": _index, "value": _flag},
     "control": {"index": _index, "value": lambda value: _flag(value) or _number(-1e308, 1e308)(value)},
     "pick": {"x": _SHARE, "y": _SHARE},
+    "pivot": {"x": _SHARE, "y": _SHARE},
     "save": {},
     "copy_camera": {},
 }

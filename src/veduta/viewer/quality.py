@@ -1,5 +1,6 @@
 """How well to draw: as well as stays fluid while things move, and better once they rest."""
 
+from math import ceil, log2
 from typing import NamedTuple
 
 
@@ -12,7 +13,8 @@ GOOD, BEST = Quality(1.0, 4), Quality(1.0, 16)
 
 # Each rung takes about half the time of the one before.
 _LADDER = (GOOD, Quality(1.0, 1), Quality(0.7, 1), Quality(0.5, 1), Quality(0.35, 1), Quality(0.25, 1))
-_TOO_SLOW, _ROOM_TO_SPARE = 1 / 30, 1 / 75  # over a factor of two apart, so that it settles on one rung
+_TOO_SLOW, _ROOM_TO_SPARE = 1 / 30, 1 / 65  # over a factor of two apart, so that it settles on one rung
+_SHORTEST_REST, _LONGEST_REST = 0.2, 0.8
 _BEST_IS_AFFORDABLE = 0.15  # seconds for a good frame; input has to wait while the best one is drawn
 
 
@@ -34,13 +36,24 @@ class Governor:
         else:
             self._streak = min(self._streak, 0) - 1 if seconds < _ROOM_TO_SPARE else 0
         if self._streak >= 2 or self._streak <= -4:
-            step = -1 if self._streak < 0 else 2 if seconds > 4 * _TOO_SLOW else 1
-            self._rung, self._streak = min(max(self._rung + step, 0), len(_LADDER) - 1), 0
+            self._step(-1 if self._streak < 0 else ceil(log2(seconds / _TOO_SLOW)))
+
+    def rest(self) -> None:
+        """Start the next movement a rung higher, in case the slowness had another cause."""
+        self._step(-1)
+
+    def _step(self, rungs: int) -> None:
+        self._rung, self._streak = min(max(self._rung + rungs, 0), len(_LADDER) - 1), 0
+
+
+def patience(quality: Quality, seconds: float) -> float:
+    """How long to wait after a frame before refining it. Input has to wait for a refinement, so a slow one is shy."""
+    return min(max(seconds / quality.scale**2, _SHORTEST_REST), _LONGEST_REST)
 
 
 def after_moving(quality: Quality, seconds: float) -> Quality:
     """The first refinement of a moving frame."""
-    return refined(GOOD, seconds) or GOOD if quality == GOOD else GOOD
+    return refined(quality, seconds) or GOOD
 
 
 def refined(quality: Quality, seconds: float) -> Quality | None:

@@ -1,6 +1,8 @@
 """The viewer's thread. It sleeps until something happens, then takes all the input that has come and draws once."""
 
 from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack
 from threading import Event, RLock, Thread, current_thread
 from time import monotonic
 from typing import Any
@@ -8,10 +10,9 @@ from typing import Any
 from veduta.viewer.audience import Audience
 from veduta.viewer.clients import Client
 from veduta.viewer.protocol import Message, parse
-from veduta.viewer.quality import Governor, Quality, after_moving, refined
+from veduta.viewer.quality import Governor, Quality, after_moving, patience, refined
 from veduta.viewer.stage import Stage
 
-_REST_SECONDS = 0.2  # of stillness, before the picture is refined
 _SHORTEST_FRAME = 1 / 120
 _LONGEST_STEP = 1.0  # seconds; a longer gap is a pause, such as a hidden tab, and must not make things leap
 _MOST_WAITING = 10_000  # messages; beyond that the oldest are dropped
@@ -29,11 +30,12 @@ class Session:
         self._governor = Governor()
         self._thread = Thread(target=self._run, name="veduta-viewer", daemon=True)
         self._awake = Event()
+        self._endings = ExitStack()
         self._clients: list[Client] = []
         self._inbox: deque[tuple[Client, Message]] = deque(maxlen=_MOST_WAITING)
         self._stale = True
         self._refinement: Quality | None = None
-        self._drawn_at = 0.0
+        self._drawn_at = self._refine_at = 0.0
         self._stepped_at: float | None = None
         self._prepared: set[str] = set()
         self._listed: object = None
@@ -42,8 +44,11 @@ class Session:
     def start(self) -> None:
         with self.lock:
             if self._thread.ident is None:
-                self._stop_listening = self.stage.scene.on_edit(self.invalidate)
+                self.on_end(self.stage.scene.on_edit(self.invalidate))
                 self._thread.start()
+
+    def on_end(self, action: Callable[[], object]) -> None:
+        self._endings.callback(action)
 
     def close(self) -> None:
         self.closed.set()
@@ -95,7 +100,7 @@ class Session:
         except SystemExit:
             pass  # sys.exit() in a callback ends the viewer
         finally:
-            self._stop_listening()
+            self._endings.close()
             self._audience.announce("closed")
             self.closed.set()
 
@@ -105,7 +110,7 @@ class Session:
             return None
         if self._stale or self.stage.is_animated:
             return max(max(self._drawn_at, self._stepped_at or 0) + _SHORTEST_FRAME - monotonic(), 0)
-        return None if self._refinement is None else max(self._drawn_at + _REST_SECONDS - monotonic(), 0)
+        return None if self._refinement is None else max(self._refine_at - monotonic(), 0)
 
     def _greet(self) -> None:
         audience, present = self._audience, self._clients.copy()
@@ -140,7 +145,7 @@ class Session:
             self._audience.publish("settings", **stage.settings())
             if stale:
                 self._draw(self._governor.moving, moving=True)
-            elif is_due and self._refinement and monotonic() >= self._drawn_at + _REST_SECONDS:
+            elif is_due and self._refinement and monotonic() >= self._refine_at:
                 self._draw(self._refinement, moving=False)
             elif is_due and stage.is_animated:
                 self.frame_count += 1
@@ -183,7 +188,11 @@ class Session:
         if moving and not is_first:
             self._governor.record(picture.seconds)
         self._refinement = (after_moving if moving else refined)(quality, picture.seconds)
+        if self._refinement is None:
+            self._governor.rest()
         self._drawn_at = started
+        self._refine_at = monotonic() + patience(quality, 0.0 if is_first else picture.seconds)
         self.frame_count += moving
         audience.publish("warnings", warnings=picture.warnings)
-        audience.announce("frame", picture.data, count=self.frame_count, seconds=picture.seconds, moving=moving)
+        figures = {"count": self.frame_count, "seconds": picture.seconds, "samples": picture.samples}
+        audience.announce("frame", picture.data, moving=moving, **figures)

@@ -1,6 +1,7 @@
 """What a viewer shows, and what each message from a page does to it."""
 
 from collections.abc import Callable
+from math import floor, log10
 from typing import Any
 
 import veduta as vd
@@ -9,14 +10,14 @@ from veduta.viewer.audience import tell
 from veduta.viewer.clients import Client
 from veduta.viewer.controllers import FlyController
 from veduta.viewer.controls import Button, Control
-from veduta.viewer.navigation import Navigation, Size
+from veduta.viewer.navigation import MODES, Navigation, Size
 from veduta.viewer.options import Options, switches
 from veduta.viewer.outline import Outline, caption
 from veduta.viewer.painting import DISPLAYS, Painter
 from veduta.viewer.protocol import Message
 from veduta.viewer.quality import BEST
 
-_STEERING = ("drag", "pan", "wheel", "look", "release", "hold", "frame_all", "mode")
+_STEERING = ("drag", "pan", "wheel", "look", "release", "hold", "frame_all", "pivot", "mode")
 
 
 class Stage:
@@ -45,6 +46,7 @@ class Stage:
             "displays": list(DISPLAYS),
             "display": self.painter.display,
             "cull": self.painter.cull,
+            "modes": MODES,
             "mode": self.navigation.mode,
             "size": self.painter.fixed_size(self.navigation.camera),
             "keys": list(self.key_handlers),
@@ -62,6 +64,11 @@ class Stage:
         if kind in _STEERING:
             if self.navigation.mode is not None:
                 self._steer(message)
+                if kind not in ("release", "hold"):
+                    self.on_change()
+        elif kind == "window":
+            ratio = message["ratio"]
+            if self.painter.fit(message["width"] * ratio, message["height"] * ratio, message["backdrop"]):
                 self.on_change()
         elif kind in ("pick", "save", "copy_camera"):
             self._answer(client, message)
@@ -83,9 +90,6 @@ class Stage:
 
     def _adjust(self, message: Message) -> None:
         match message:
-            case {"type": "window", "width": width, "height": height, "ratio": ratio, "backdrop": backdrop}:
-                self.painter.fit(width * ratio, height * ratio)
-                self.painter.backdrop = backdrop
             case {"type": "display", "value": display}:
                 self.painter.display = display
             case {"type": "engine", "value": engine}:
@@ -105,6 +109,9 @@ class Stage:
                 navigation.switch(message["value"])
             case "frame_all":
                 navigation.frame_all(size)
+            case "pivot":
+                if hit := self.painter.pick(navigation.camera, message["x"], message["y"]):
+                    navigation.pivot(hit.position, size)
             case "drag":
                 navigation.controller(size).drag(message["dx"], message["dy"])
             case "pan":
@@ -126,8 +133,14 @@ class Stage:
         elif message["type"] == "save":
             tell(client, "picture", self.painter.paint(camera, self.options.copy(), BEST, moving=False).data)
         elif hit := self.painter.pick(camera, message["x"], message["y"]):
-            node, face, position = hit
+            node, face, position = hit.node, hit.face, _legible(hit.position)
             found = {"node": self.outline.number_of(node), "face": face, "position": position, **caption(node)}
             tell(client, "picked", hit=found)
         else:
             tell(client, "picked", hit=None)
+
+
+def _legible(position: list[float]) -> list[float]:
+    """Five digits of the largest coordinate, so that rounding noise in the others reads as 0."""
+    decimals = 4 - floor(log10(max(map(abs, position)) or 1))
+    return [round(coordinate, decimals) + 0.0 for coordinate in position]

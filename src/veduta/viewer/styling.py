@@ -1,9 +1,11 @@
 """Wireframe and culling as ways of looking, which leave the user's materials alone."""
 
 from copy import copy
+from functools import partial
 from typing import Any
 
 import veduta as vd
+from veduta.packing.caching import Derived
 
 
 class Restyler:
@@ -11,6 +13,7 @@ class Restyler:
 
     def __init__(self, scene: vd.Scene) -> None:
         self._scene = scene
+        self._materials = Derived[Any]()
         self._last: tuple[object, vd.Scene] | None = None
 
     def styled(self, **fields: Any) -> vd.Scene:
@@ -20,13 +23,13 @@ class Restyler:
             return scene
         flat = scene.flatten()
         if self._last is None or self._last[0] != (flat, fields):
-            layout = flat.layout
-            materials = [_altered(material, fields) for material in layout.materials]
+            layout, twin = flat.layout, copy(scene)
+            materials = [
+                self._materials.get(each, (each.revision, *fields.items()), partial(_altered, each, fields))
+                for each in layout.materials
+            ]
             index_of = dict(zip(layout.nodes, layout.material_index.tolist(), strict=True))
-            twin = vd.Scene(
-                background=scene.background, ambient=scene.ambient, up=scene.up, linear_light=scene.linear_light
-            )
-            for node, double in zip(scene.walk(), twin.add(scene).walk(), strict=True):
+            for node, double in zip(scene.walk(), twin.walk(), strict=True):
                 if node in index_of:
                     double.material = materials[index_of[node]]
             self._last = (flat, fields), twin

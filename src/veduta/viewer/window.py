@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import webbrowser
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
+from threading import get_ident
 from typing import TYPE_CHECKING, Any, Self
 
 import veduta as vd
@@ -51,6 +53,7 @@ class Viewer:
         self._session = Session(self._stage)
         self._server: Server | None = None
         self._widget: Widget | None = None
+        self._pauser: int | None = None
 
     @property
     def scene(self) -> vd.Scene:
@@ -125,13 +128,17 @@ class Viewer:
         callbacks = self._stage.frame_callbacks
         callbacks.append(as_callback(callback, "callback"))
         self._session.wake()
-        return lambda: callbacks.remove(callback)
+        return lambda: callbacks.remove(callback) if callback in callbacks else None
 
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Hold frames and callbacks back, so that several edits from another thread appear together."""
         with self._session.lock:
-            yield
+            before, self._pauser = self._pauser, get_ident()
+            try:
+                yield
+            finally:
+                self._pauser = before
 
     def show(self, block: bool = True, open_browser: bool = True) -> Self:
         """Serve the page and print its address. With `block`, return only after `close` or Ctrl+C."""
@@ -146,8 +153,9 @@ class Viewer:
     def close(self) -> None:
         """Stop for good, and free the port. A callback may call this."""
         self._session.close()
-        if self._session.is_calling:
-            return
+        atexit.unregister(self.close)
+        if self._session.is_calling or self._pauser == get_ident():
+            return  # the viewer's thread cannot end before the caller has finished
         self._session.wait()
         if self._server is not None:
             self._server.wait()
@@ -175,6 +183,7 @@ class Viewer:
         if self._session.closed.is_set():
             raise vd.VedutaError("this viewer is closed; make a new one")
         self._session.start()
+        atexit.register(self.close)  # Python must not free the kernels under a frame that is being drawn
 
     def _add(self, control: Control) -> Control:
         control.on_assign = self._session.wake
