@@ -76,7 +76,9 @@ def test_culling_agrees(camera, cull, front):
 def test_an_exact_sphere_is_culled_and_textured_like_its_mesh(cull, mirror):
     scene, names = vd.Scene(), ("depth", "normal", "uv")
     scene.add(vd.sphere(segments=200), material=vd.Lambert(cull=cull), scale=(mirror, 0.8, 1), rotation=(1, 2, 3, 4))
-    raster, ray = (vd.render(scene, PERSPECTIVE, size=(40, 30), engine=each, outputs=names) for each in ("raster", "ray"))
+    raster, ray = (
+        vd.render(scene, PERSPECTIVE, size=(40, 30), engine=each, outputs=names) for each in ("raster", "ray")
+    )
     for name in names:
         assert (abs(getattr(raster, name) - getattr(ray, name)) > 0.02).mean() < 0.01, name
 

@@ -151,7 +151,9 @@ def test_a_camera_s_rays_find_what_it_draws(camera):
     same = (frame.object_id == hits.object_id) & (frame.face_id == hits.face_id)
     assert same.mean() > 0.995 and hits.hit.mean() > 0.2
     for name in names:
-        np.testing.assert_allclose(getattr(hits, name)[same & hits.hit], getattr(frame, name)[same & hits.hit], atol=2e-3)
+        np.testing.assert_allclose(
+            getattr(hits, name)[same & hits.hit], getattr(frame, name)[same & hits.hit], atol=2e-3
+        )
 
 
 def test_any_thread_count_gives_the_same_bytes():

@@ -68,7 +68,9 @@ def test_it_shows_through_a_blended_surface(engine):
 def test_it_is_not_seen_from_below_or_above_the_horizon(engine):
     for eye in ((0, -2, 5), (0, 0, 5)):
         camera, options = vd.Camera.look_at(eye, (0, 0, 0)), {"size": (33, 33), "engine": engine}
-        bare, grounded = (vd.render(vd.box(), camera, ground=each, **options).color[..., 3] for each in (None, "shadow"))
+        bare, grounded = (
+            vd.render(vd.box(), camera, ground=each, **options).color[..., 3] for each in (None, "shadow")
+        )
         assert (bare[:17] == grounded[:17]).all() and (bare == grounded).all() == (eye[1] < 0)
 
 
@@ -76,5 +78,7 @@ def test_ambient_occlusion_falls_on_it(engine):
     scene = vd.Scene(ambient=1, background="white")
     scene.add(vd.sphere())
     camera = vd.Camera.orthographic((1.5, 3, 0), (1.5, 0, 0), height=0.01)
-    frame = vd.render(scene, camera, size=(16, 16), engine=engine, ground="shadow", ambient_occlusion=9, outputs="radiance")
+    frame = vd.render(
+        scene, camera, size=(16, 16), engine=engine, ground="shadow", ambient_occlusion=9, outputs="radiance"
+    )
     assert frame.radiance.mean() == pytest.approx(1 - 3.25**-1.5, abs=0.01)

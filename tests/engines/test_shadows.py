@@ -18,7 +18,8 @@ def floor_under(light, height=4, **options):
 
 def lit_share(scene, engine, height=2, size=(32, 32), **options):
     lit, shaded = (
-        radiance(scene, from_above(height), size, engine=engine, shadows=shadows, **options) for shadows in (False, True)
+        radiance(scene, from_above(height), size, engine=engine, shadows=shadows, **options)
+        for shadows in (False, True)
     )
     return shaded / lit
 
@@ -87,7 +88,11 @@ def open_part_of_disc(edge):
 @pytest.mark.parametrize("samples", [1, 4, 16])
 @pytest.mark.parametrize("is_local", [False, True])
 def test_a_straight_edge_casts_the_penumbra_of_a_disc(engine, samples, is_local):
-    light = vd.PointLight(radius=0.8) if is_local else vd.DirectionalLight((0, -1, 0), angle=2 * np.degrees(np.arctan(0.08)))
+    light = (
+        vd.PointLight(radius=0.8)
+        if is_local
+        else vd.DirectionalLight((0, -1, 0), angle=2 * np.degrees(np.arctan(0.08)))
+    )
     scene = floor_under(light, height=20)
     scene.add(vd.plane(20), position=(-10, 10, 0))
     found = lit_share(scene, engine, size=(64, 64), samples=samples)[..., 0]

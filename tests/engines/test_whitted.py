@@ -54,7 +54,9 @@ def nearest_ball(origins, directions):
 
 def textbook(origins, directions, bounces, highlight, mirrors_surface):
     distance, index = nearest_ball(origins, directions)
-    center, _, ambient, diffuse, specular, shininess, mirror = (np.array(each)[index] for each in zip(*BALLS, strict=True))
+    center, _, ambient, diffuse, specular, shininess, mirror = (
+        np.array(each)[index] for each in zip(*BALLS, strict=True)
+    )
     points = origins + directions * np.minimum(distance, 1e3)
     normals, color = unit(points - center), 0
     for bulb in BULBS:
@@ -79,7 +81,10 @@ def test_mirrored_spheres_follow_the_textbook(bounces, highlight, mirrors_surfac
     def color(amounts):
         return vd.linear(*amounts) if linear_light else np.array(amounts, float)
 
-    scene, camera = vd.Scene(background=color(SKY), linear_light=linear_light), vd.Camera.look_at((0, 0.6, 3), (0, 0, 0))
+    scene, camera = (
+        vd.Scene(background=color(SKY), linear_light=linear_light),
+        vd.Camera.look_at((0, 0.6, 3), (0, 0, 0)),
+    )
     for ball in BALLS:
         material = vd.Phong(color(ball.diffuse), ambient=color(ball.ambient), specular=color(ball.specular))
         material.shininess, material.highlight = ball.shininess, highlight
@@ -183,7 +188,9 @@ def test_a_mirror_shows_blending_cut_outs_and_culling_but_no_lines():
         card(vd.Unlit(texture=holes, alpha_mode="cutout"), z=8),
         card(vd.Unlit("blue"), z=9),
     )
-    assert np.allclose(found[:, :8], (0.25, 0, 0.75), atol=1e-5) and np.allclose(found[:, 8:], (0.25, 0.75, 0), atol=1e-5)
+    assert np.allclose(found[:, :8], (0.25, 0, 0.75), atol=1e-5) and np.allclose(
+        found[:, 8:], (0.25, 0.75, 0), atol=1e-5
+    )
 
 
 def checks(side):
@@ -199,7 +206,9 @@ def test_a_texture_in_a_flat_mirror_is_filtered_as_if_it_stood_behind_it():
     np.testing.assert_allclose(in_a_mirror(card(vd.Unlit(texture=checks(256)), z=7)), 0.5, atol=0.01)
 
 
-@pytest.mark.parametrize("material", [vd.Phong("black", mirror="white"), vd.Phong(transmission=1)], ids=["mirror", "glass"])
+@pytest.mark.parametrize(
+    "material", [vd.Phong("black", mirror="white"), vd.Phong(transmission=1)], ids=["mirror", "glass"]
+)
 def test_fine_checks_in_a_ball_blur_to_grey(material):
     scene = vd.Scene(ambient=0)
     scene.add(vd.sphere(), material=material)
