@@ -30,6 +30,33 @@ def test_options_mean_what_they_do_in_the_api(veduta):
     np.testing.assert_array_equal(Image.open("out.png"), frame.color)
 
 
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("--shadows", {"shadows": True}),
+        ("--engine ray --bounces 0", {"engine": "ray", "bounces": 0}),
+        ("--ground shadow", {"ground": "shadow"}),
+        ("--ambient-occlusion --seed 5", {"ambient_occlusion": True, "seed": 5}),
+        ("--engine ray --no-shadows --ground shadow", {"engine": "ray", "shadows": False, "ground": "shadow"}),
+    ],
+)
+def test_ray_options_mean_what_they_do_in_the_api(veduta, line, options):
+    shelves = "".join(
+        f"v {-r} {y} {-r}\nv 0 {y} {r}\nv {r} {y} {-r}\nf -3 -2 -1\n" for r, y in ((1, 0), (2, 1), (1, 1.3))
+    )
+    Path("shelves.obj").write_text(shelves)
+    veduta(f"render shelves.obj -o out.png --size 40 {line}")
+    plain, expected = (vd.render(vd.load("shelves.obj"), size=(40, 40), **each).color for each in ({}, options))
+    np.testing.assert_array_equal(Image.open("out.png"), expected)
+    assert (plain != expected).any()
+
+
+@pytest.mark.parametrize("line", ["--engine gpu", "--bounces 33", "--bounces -1", "--seed -1", "--ground grass"])
+def test_a_wrong_ray_option_is_named_and_writes_nothing(veduta, line):
+    result = veduta(f"{HEAD_ON} -o out.png {line}")
+    assert result.exit_code and line.split()[0][2:] in result.stderr and not Path("out.png").exists()
+
+
 def test_several_outputs_go_side_by_side(veduta):
     result = veduta(f"{HEAD_ON} -o out.png --outputs color,depth,normal")
     assert result.stdout.split() == ["out.png", "out_depth.npy", "out_normal.png"]

@@ -1,6 +1,7 @@
-"""Renders seeded, unreasonable scenes. Each must give a finite picture or a SceneError."""
+"""Renders seeded, unreasonable scenes, and casts rays at them. Each must give finite answers or a SceneError."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 
@@ -28,7 +29,8 @@ class Dice:
     def material(self):
         image = self.random.random((self.pick(1, 2, 7), self.pick(1, 3, 33), self.pick(1, 2, 3, 4)))
         wrap, filter = self.pick("repeat", "clamp", "mirror"), self.pick("nearest", "bilinear", "trilinear")
-        return self.pick(vd.Unlit, vd.Lambert, vd.Phong, vd.PBR)(
+        shiny = partial(vd.Phong, mirror=self.pick(None, "white", "surface"), transmission=self.pick(0, 0.5, 1))
+        return self.pick(vd.Unlit, vd.Lambert, vd.PBR, shiny, partial(shiny, ior=1 + self.amount()))(
             texture=self.pick(None, vd.Texture(image, wrap=wrap, filter=filter)),
             opacity=self.pick(1, 1, 0.3, 0),
             alpha_mode=self.pick("auto", "cutout", "opaque"),
@@ -39,7 +41,9 @@ class Dice:
 
     def geometry(self):
         count = self.pick(0, 1, 3, 17, 60)
-        vertices, kind = self.numbers(count, 3), self.pick("mesh", "mesh", "lines", "points")
+        vertices, kind = self.numbers(count, 3), self.pick("mesh", "mesh", "sphere", "lines", "points")
+        if kind == "sphere":
+            return vd.sphere(self.amount(), segments=6)
         if kind != "mesh":
             return (
                 vd.Lines(vertices, width=self.amount()) if kind == "lines" else vd.Points(vertices, size=self.amount())
@@ -54,7 +58,8 @@ class Dice:
             scale = self.pick(None, None, self.numbers(3))
             scene.add(self.geometry(), material=self.material(), position=self.numbers(3), scale=scale)
         if light := self.pick(None, vd.PointLight, vd.SpotLight, vd.DirectionalLight):
-            scene.add(light(intensity=self.amount()), position=self.numbers(3))
+            size = {"angle" if light is vd.DirectionalLight else "radius": self.pick(0, self.amount())}
+            scene.add(light(intensity=self.amount(), **size), position=self.numbers(3))
         return scene
 
     def camera(self):
@@ -66,13 +71,36 @@ class Dice:
             lambda: vd.Camera.from_matrices(np.vstack([self.numbers(3, 4), (0, 0, 0, 1)]), self.numbers(4, 4)),
         )()
 
+    def ray_options(self):
+        return {
+            "engine": self.pick("raster", "ray"),
+            "shadows": self.pick(None, True, False),
+            "ground": self.pick(None, "shadow"),
+            "ambient_occlusion": self.pick(False, False, True, self.amount()),
+            "bounces": self.pick(0, 1, 6, 32),
+            "seed": self.pick(0, 2**62),
+        }
+
+
+def check_queries(dice, scene):
+    shape, dtype = dice.pick((), (5,), (40,), (7, 9)), dice.pick(np.float32, np.float64)
+    with np.errstate(over="ignore"):
+        rays = dice.numbers(*dice.pick((), shape), 3).astype(dtype), dice.numbers(*shape, 3).astype(dtype)
+    limits = {"min_distance": dice.pick(0, 0, dice.amount()), "max_distance": dice.pick(np.inf, dice.amount())}
+    hits = vd.cast(scene, *rays, **limits)
+    assert (vd.occluded(scene, *rays, **limits) == hits.hit).all() and (np.isfinite(hits.distance) == hits.hit).all()
+    for name in ("position", "normal", "barycentric"):
+        assert np.isfinite(getattr(hits, name)).all(), f"a hit's {name} is not finite"
+
 
 def check(seed):
     """Whether the scene was drawn, rather than refused."""
     dice = Dice(seed)
     try:
         size, samples = (dice.pick(1, 13, 70), dice.pick(1, 9, 66)), dice.pick(1, 4, 16)
-        frame = vd.render(dice.scene(), dice.camera(), size=size, samples=samples, outputs=ALL_OUTPUTS)
+        scene, options = dice.scene(), dice.ray_options() if seed % 2 else {}
+        check_queries(dice, scene)
+        frame = vd.render(scene, dice.camera(), size=size, samples=samples, outputs=ALL_OUTPUTS, **options)
     except vd.SceneError:
         return False
     for name in ALL_OUTPUTS:
@@ -84,7 +112,7 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore")
     warnings.simplefilter("error", RuntimeWarning)
     drawn = 0
-    for seed in range(600):
+    for seed in range(1000):
         print(seed, flush=True)  # a bad index ends the process without a word
         drawn += check(seed)
-    assert drawn > 300
+    assert drawn > 500

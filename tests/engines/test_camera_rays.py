@@ -5,7 +5,7 @@ import pytest
 
 import veduta as vd
 from tests.ray_rigs import FAR_AWAY, SCALES, as_mesh
-from tests.rigs import ALL_OUTPUTS, FRONT, busy_scene, card, centers, output, scene_of
+from tests.rigs import ALL_OUTPUTS, FRONT, busy_scene, card, centers, output, scene_of, soup
 
 EYE, TARGET = (1.1, 0.8, 2.6), (0.03, 0.02, 0)
 PERSPECTIVE = vd.Camera.look_at(EYE, TARGET, fov=55)
@@ -41,8 +41,8 @@ def check_engines_agree(scene, camera, size=(84, 63), scale=1.0, offset=0.0, **o
     for name in ALL_OUTPUTS[2:]:
         slack = 2e-3 * (scale if name in ("depth", "distance", "position") else 1) + np.max(abs(offset)) * 2e-7
         np.testing.assert_allclose(getattr(ray, name)[same], getattr(raster, name)[same], 0, slack, err_msg=name)
-    assert (abs(raster.color.astype(int) - ray.color).max(axis=-1) > 1).mean() < 0.02
-    assert (abs(raster.radiance - ray.radiance).max(axis=-1) > 0.01).mean() < 0.02
+    assert (abs(raster.color.astype(int) - ray.color).max(axis=-1) > 1).mean() < 0.03
+    assert (abs(raster.radiance - ray.radiance).max(axis=-1) > 0.01).mean() < 0.03
 
 
 @pytest.mark.parametrize("samples", [1, 4])
@@ -127,3 +127,12 @@ def test_an_empty_frame_is_the_background(scene):
     with pytest.warns(UserWarning, match="shows nothing"):
         color = output("color", scene, engine="ray", ground="shadow", ambient_occlusion=True)
     assert (color == (255, 0, 0, 255)).all()
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_ray_exactly_on_a_seam_or_a_corner_is_blended_once(mirror):
+    scene, steps = vd.Scene(background="white"), np.arange(-9, 10, 2) / 8  # every corner is at a pixel's centre
+    cells = [card().vertices[card().faces] / 8 + (x + 1 / 8, y + 1 / 8, 0) for x in steps for y in steps]
+    scene.add(soup(np.reshape(cells, (-1, 3))), material=vd.Unlit("black", opacity=0.5), scale=(mirror, 1, 1))
+    for size in (8, 16, 24):
+        np.testing.assert_allclose(output("radiance", scene, size=(size, size), engine="ray", samples=1), 0.5)

@@ -69,8 +69,10 @@ def test_any_array_like_will_do(convert):
 @pytest.mark.parametrize("side", [1, -1], ids=["front", "back"])
 def test_the_limits_are_strict(side):
     origin, direction = (0.5, 0, 2 * side), (0, 0, -side)
-    assert not vd.occluded(card(), origin, direction, max_distance=2)
-    assert not vd.occluded(card(), origin, direction, min_distance=2)
+    distance = vd.cast(card(), origin, direction).distance
+    assert distance == pytest.approx(2)
+    assert not vd.occluded(card(), origin, direction, max_distance=distance)
+    assert not vd.occluded(card(), origin, direction, min_distance=distance)
     assert not vd.occluded(card(), (0.5, 0, 0), direction)
     assert not vd.occluded(card(), origin, direction, min_distance=3, max_distance=1)
     assert not vd.occluded(card(), origin, direction, min_distance=np.inf)
@@ -79,8 +81,8 @@ def test_the_limits_are_strict(side):
 
 @pytest.mark.parametrize("side", [1, -1], ids=["front", "back"])
 def test_a_hit_s_distance_as_the_next_minimum_steps_through_the_surfaces(side):
-    origins, least = np.random.default_rng(0).uniform(-0.4, 0.4, (99, 3)) + (0, 0, 2 * side - 2), 0
-    for expected in [1, 2, 3][::side] + [0]:
+    origins, least = (*np.random.default_rng(0).uniform(-0.4, 0.4, (99, 3)), 0, 0, 2 * side - 2), 0
+    for expected in [*[1, 2, 3][::side], 0]:
         hits = vd.cast(stack(), origins, (0.1, 0.05, -side), min_distance=least)
         assert (hits.object_id == expected).all()
         least = hits.distance
@@ -117,7 +119,7 @@ def hidden():
     [
         vd.Scene(),
         hidden(),
-        vd.PointLight(),
+        scene_of(vd.PointLight()),
         vd.Mesh(np.zeros((0, 3)), np.zeros((0, 3), int)),
         vd.Mesh(np.zeros((3, 3)), [(0, 1, 2)]),
         scene_of(vd.axes(), vd.Points([(0, 0, 0)], size=50), card(vd.Unlit(wireframe=True))),

@@ -11,7 +11,7 @@ CUBE, SHADOW = np.s_[4:8, 4:8], np.s_[4:8, 8:12]
 
 
 def cube_from_above(engine, up="+y", scale=1.0, offset=0.0, outputs="color", ground="shadow", **options):
-    """A cube whose shadow, as large as itself, lies to its right. The sun gives three quarters of the ground's light."""
+    """A cube with a shadow of its own size to its right. The sun gives three quarters of the ground's light."""
     scene, normal = vd.Scene(up=up, ambient=0.25, **options), np.array(UPS[up])
     right, middle = np.roll(normal, 1), (normal * 3.0 + 1) * scale + offset
     scene.add(vd.box(scale), position=middle, material=vd.Unlit("red"))

@@ -17,16 +17,35 @@ def picture(scene, **options):
     return {name: hash(getattr(frame, name).tobytes()) for name in options.get("outputs", ALL_OUTPUTS)}
 
 
-@pytest.mark.parametrize("samples", [1, 4, 16])
-def test_runs_threads_and_tile_sizes_give_the_same_bytes(samples, monkeypatch):
-    expected, shoot = picture(busy_scene(), samples=samples, threads=1), rendering.shoot
+def shiny_scene(lamp_radius=0):
+    scene = busy_scene()
+    scene.add(vd.sphere(0.3), position=(-0.6, 0.3, 0.7), material=vd.Phong(mirror="gray", transmission=0.9))
+    scene.add(vd.PointLight(radius=lamp_radius, intensity=5, ambient="gray"), position=(1, 2, 2))
+    return scene
+
+
+@pytest.mark.parametrize(
+    ("make_scene", "options"),
+    [
+        *[(busy_scene, {"samples": samples}) for samples in (1, 4, 16)],
+        *[(shiny_scene, {"engine": each, "ground": "shadow", "ambient_occlusion": True}) for each in ("raster", "ray")],
+    ],
+)
+def test_runs_threads_and_tile_sizes_give_the_same_bytes(make_scene, options, monkeypatch):
+    expected, shoot = picture(make_scene(), threads=1, **options), rendering.shoot
     for threads, side in ((1, 64), (2, 64), (7, 32), (3, 20), (2, 4)):
 
         def in_tiles(flat, scene, camera, settings, side=side):
             return shoot(flat, scene, camera, settings._replace(tile_side=side))
 
         monkeypatch.setattr(rendering, "shoot", in_tiles)
-        assert picture(busy_scene(), samples=samples, threads=threads) == expected
+        assert picture(make_scene(), threads=threads, **options) == expected
+
+
+@pytest.mark.parametrize("engine", ["raster", "ray"])
+def test_soft_shadows_give_the_same_bytes_on_any_thread_count(engine):
+    one, many = (picture(shiny_scene(0.3), engine=engine, ground="shadow", threads=threads) for threads in (1, 7))
+    assert one == many
 
 
 def test_an_output_depends_neither_on_the_others_nor_data_on_samples():
@@ -38,7 +57,8 @@ def test_an_output_depends_neither_on_the_others_nor_data_on_samples():
         assert list(picture(scene, samples=samples).values())[2:] == list(expected.values())[2:]
 
 
-def test_an_edited_scene_equals_a_fresh_one():
+@pytest.mark.parametrize("engine", ["raster", "ray"])
+def test_an_edited_scene_equals_a_fresh_one(engine):
     edits = [
         lambda scene: scene.children[0].translate((0.2, 0, 0)),
         lambda scene: setattr(scene.children[1].thing.material, "color", "gold"),
@@ -56,11 +76,11 @@ def test_an_edited_scene_equals_a_fresh_one():
     ]
     edited = busy_scene()
     for count, edit in enumerate(edits, 1):
-        before, fresh = picture(edited), busy_scene()
+        before, fresh = picture(edited, engine=engine), busy_scene()
         edit(edited)
         for each in edits[:count]:
             each(fresh)
-        assert before != picture(edited) == picture(fresh), count
+        assert before != picture(edited, engine=engine) == picture(fresh, engine=engine), count
 
 
 def test_several_threads_render_at_once():

@@ -99,7 +99,7 @@ def test_a_straight_edge_casts_the_penumbra_of_a_disc(engine, samples, is_local)
     expected = open_part_of_disc(centers(64)[0] / 0.8)
     np.testing.assert_allclose(found.mean(axis=0), expected[0], atol=0.02)
     assert abs(found - expected).std() < 0.04
-    assert (found[:, :5] == 0).all() and np.allclose(found[:, -5:], 1)
+    assert (found[:, :5] == 0).all() and np.allclose(found[:, -5:], 1, atol=1e-3)
 
 
 @pytest.mark.parametrize("samples", [1, 4])

@@ -19,8 +19,9 @@ def work(monkeypatch):
     """Lists each time that a mesh's tree is built or fitted."""
     done = []
     for name in ("build_tree", "_fitted"):
+        function = getattr(shape_trees, name)
 
-        def noting(*arguments, name=name, function=getattr(shape_trees, name)):
+        def noting(*arguments, name=name, function=function):
             done.append(name)
             return function(*arguments)
 
@@ -105,3 +106,11 @@ def test_a_copy_of_a_see_through_triangle_is_a_layer_of_its_own():
     mesh = soup(corners, face_colors=colors, material=vd.Unlit())
     np.testing.assert_array_equal(output("color", mesh, engine="ray"), output("color", mesh))
     assert vd.cast(mesh, (0, 0, 1), (0, 0, -1)).face_id == 2
+
+
+def test_a_mesh_with_a_few_repeated_faces_is_still_refitted(work):
+    vertices, faces = lumpy_ball(np.random.default_rng(7))
+    mesh = vd.Mesh(vertices, np.concatenate([faces, faces[-5:]]))
+    answers(mesh)
+    mesh.vertices = vertices * 1.1
+    assert answers(mesh) and work.count("build_tree") == 1

@@ -37,7 +37,7 @@ def test_one_placed_mesh_equals_brute_force(path, dtype, placement):
 @pytest.mark.parametrize("count", [1, 2, 15, 16, 17, 33, 257])
 def test_leaves_and_nodes_of_any_fill_equal_brute_force(path, count):
     random = np.random.default_rng(count)
-    scene = scene_of(soup(random.normal(size=(3 * count, 3)) * 1.5))
+    scene = scene_of(soup(np.tile(np.eye(3) * 2 - 0.7, (count, 1)) + random.normal(size=(3 * count, 3)) * 0.7))
     check_against_brute_force(path, scene, *bundles(random, 30))
 
 
@@ -116,10 +116,13 @@ def test_rays_in_the_sides_of_boxes_meet_a_grid_of_flat_tiles(path, axis, sign):
 @each_precision
 @pytest.mark.parametrize("offset", [0 * FAR_AWAY, FAR_AWAY / 1e4, FAR_AWAY], ids=["origin", "near", "far"])
 @pytest.mark.parametrize("placement", ["plain", "mirrored", "sheared"])
-def test_no_ray_leaks_out_of_a_closed_mesh(path, dtype, offset, placement):
+@pytest.mark.parametrize("material", [vd.Lambert(), vd.Phong(transmission=1)], ids=["opaque", "glass"])
+def test_no_ray_leaks_out_of_a_closed_mesh(path, dtype, offset, placement, material):
     random, scene = np.random.default_rng(8), vd.Scene()
     vertices, faces = lumpy_ball(random, 40)
-    node = scene.add(position=offset).add(vd.Mesh(vertices.astype(dtype), faces), **PLACEMENTS[placement])
+    node = scene.add(position=offset, material=material).add(
+        vd.Mesh(vertices.astype(dtype), faces), **PLACEMENTS[placement]
+    )
     if placement != "plain":  # with company, there is a top tree to get through too
         scene.add(card(), position=offset + 5)
     shares = random.random((len(faces), 1))
