@@ -145,8 +145,9 @@ def _bounce(
     if finish.transmission > 0.0:
         ratio = where(surface.is_front != 0, Float(1.0 / finish.ior), finish.ior)
         bent, reflectance = refract(arriving, normal, ratio)
-        mirror += reflectance * finish.transmission
-        share = weight * surface.albedo * ((1.0 - reflectance) * finish.transmission)
+        glass = (1.0 - minimum(mirror, 1.0)) * finish.transmission  # it gets only the light that the mirror leaves
+        mirror += glass * reflectance
+        share = weight * surface.albedo * glass * (1.0 - reflectance)
         _send(refracted, hits, start, _Heading(bent, hits.across, hits.down, 0.0), share)
     across, down = reflect(hits.across, normal), reflect(hits.down, normal)
     _send(mirrored, hits, start, _Heading(reflect(arriving, normal), across, down, surface.curvature), weight * mirror)
