@@ -5,7 +5,7 @@ from veduta.packing.lights import Lamp
 from veduta.shading.hits import Hits
 from veduta.shading.sampling import by_cosine, in_disc, jitter_at, sideways
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Vec3, bits, maximum, where
+from veduta.simd.lanes import WIDTH, Float, Vec3, bits, floor, lane_index, maximum, where
 from veduta.simd.memory import local
 from veduta.simd.vectors import TINY, dot, largest_part, length, normalize, reflect, smallest_part
 from veduta.tracing.leaving import Departure, start_above
@@ -23,9 +23,11 @@ def see_lamp(shot: Shot, lamp: Lamp, start: Departure, lanes: int, into: Shaded)
     to_lamp = Vec3(lamp.position - shot.world.pivot) - start.position if lamp.is_local else -lamp.direction
     axis, jitter = normalize(to_lamp), jitter_at(start.position, shot.seed)
     seen, total = Vec3(0.0), Float(0.0)
+    # Each lane starts at another point, so that between them their probes cover the whole disc.
+    first = floor(Float(lane_index()) * (count / WIDTH))
     for index in range(count):
         # Aim at a point on the lamp's disc.
-        x, y = in_disc(jitter, index, count)
+        x, y = in_disc(jitter, where(first + index < count, first + index, first + index - count), count)
         offset = to_lamp + sideways(axis, x, y) * lamp.size
         rays.direction = normalize(offset)
         rays.origin = start_above(start, rays.direction)

@@ -32,8 +32,8 @@ def jitter_at(position: Vec3, seed: int) -> Jitter:
 
 
 @inline
-def in_disc(jitter: Jitter, index: int, count: int) -> tuple[Float, Float]:
-    """One of `count` points on a sunflower's spiral, which shares the unit disc evenly. The outermost come first."""
+def in_disc(jitter: Jitter, index: Float | int, count: int) -> tuple[Float, Float]:
+    """One of `count` points on a sunflower's spiral, which shares the unit disc evenly."""
     radius = sqrt(1.0 - (index + jitter.ring) / count)
     sine, cosine = sincos(jitter.turn + index * _GOLDEN_TURN)
     return radius * cosine, radius * sine
