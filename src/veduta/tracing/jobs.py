@@ -7,10 +7,18 @@ from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import ALL_LANES, Double4, Float, Float4, Int, Vec3, mask_of, where
 from veduta.simd.memory import Array, lane
 from veduta.simd.records import Record
-from veduta.simd.vectors import largest_lanes, largest_part, row_times_matrix, smallest_lanes, transform_direction
+from veduta.simd.vectors import (
+    dot,
+    largest_lanes,
+    largest_part,
+    row_times_matrix,
+    smallest_lanes,
+    smallest_part,
+    transform_direction,
+)
 from veduta.tracing.boxes import Beam, Slabs, never_flat
 from veduta.tracing.scene_trees import Member, Tracer
-from veduta.tracing.searches import Search
+from veduta.tracing.searches import FAR, Search
 from veduta.tracing.triangles import Sights, sights_of
 
 _TOP_SLACK = 2.0**-20  # of the coordinates: how far a ray in the top tree may be from the same ray in a member's
@@ -63,8 +71,12 @@ def enter_top(job: Job) -> None:
 @inline
 def _set_rays(rays: Rays, origin: Vec3, direction: Vec3, slack: Float) -> None:
     rays.origin, rays.direction, rays.slack, rays.has_beam = origin, direction, slack, False
-    rays.inverse = inverse = 1.0 / never_flat(direction)
-    rays.low_offset, rays.high_offset = (origin - slack) * inverse, (origin + slack) * inverse
+    inverse = 1.0 / never_flat(direction)
+    low, high = (origin - slack) * inverse, (origin + slack) * inverse
+    # A ray that overflowed would enter even unused boxes, so it is made to start beyond them all.
+    is_sound = (dot(abs(low) + abs(high), Vec3(1.0)) < FAR) & (smallest_part(abs(inverse)) > 0.0)
+    rays.inverse = where(is_sound, inverse, 1.0)
+    rays.low_offset, rays.high_offset = where(is_sound, low, FAR), where(is_sound, high, FAR)
 
 
 @kernel

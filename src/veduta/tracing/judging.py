@@ -5,17 +5,20 @@ from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, where
 from veduta.simd.memory import gather
 from veduta.tracing.jobs import Job, all_sights
-from veduta.tracing.scene_trees import CLOCKWISE, CULLS_BACK, CULLS_FRONT, Part
+from veduta.tracing.scene_trees import CLOCKWISE, CULLS_BACK, CULLS_FRONT, LETS_LIGHT_BY, Part
 from veduta.tracing.searches import BACK_FACE_DELAY, Place, comes_before
-from veduta.tracing.triangles import find_edges, reach_plane
+from veduta.tracing.triangles import find_edges, owns_crossing, reach_plane
 
 
 @kernel
 def settle(job: Job, lanes: int) -> None:
     """Judge the triangles that wait in those lanes of the job."""
-    rays, search = all_sights(job.own), job.search
+    rays, search, side = all_sights(job.own), job.search, _sides_of(job)
+    layers = lanes & bits(side & LETS_LIGHT_BY != 0)
+    if layers:  # a ray that goes on must not count one of these twice, at a seam
+        lanes &= ~layers | bits(owns_crossing(rays, job.a, job.b, job.c))
     distance, normal, facing = reach_plane(rays, job.a, job.b, job.c)
-    wins = _keep(job, distance, facing > 0.0, job.face, mask_of(lanes))
+    wins = _keep(job, side, distance, facing > 0.0, job.face, mask_of(lanes))
     if search.with_details:
         edges, _ = find_edges(rays, job.a, job.b, job.c)
         share = 1.0 / (edges.a + edges.b + edges.c)
@@ -25,19 +28,24 @@ def settle(job: Job, lanes: int) -> None:
 @kernel
 def meet_sphere(job: Job, part: Part, lanes: int) -> None:
     """An exact sphere has two faces: 0 where a ray goes in, and 1 where it comes out."""
-    origin, direction = job.own.origin, job.own.direction
+    origin, direction, side = job.own.origin, job.own.direction, _sides_of(job)
     middle, half, crosses = cross_sphere(origin, direction, part.radius)
     for face in range(2):
         distance = middle + half * (2 * face - 1)
-        wins = _keep(job, distance, Int(face) == 1, Int(face), crosses & mask_of(lanes))
+        wins = _keep(job, side, distance, Int(face) == 1, Int(face), crosses & mask_of(lanes))
         if job.search.with_details:
             _keep_details(job, wins, origin + direction * distance, Float(0.0), Float(0.0))
 
 
 @inline
-def _keep(job: Job, distance: Float, looks_clockwise: Mask, face: Int, lanes: Mask) -> Mask:
-    search, hits, sides = job.search, job.hits, job.tracer.sides
-    side = gather(sides, job.instance) if len(sides) > 1 else Int(sides[0])
+def _sides_of(job: Job) -> Int:
+    sides = job.tracer.sides
+    return gather(sides, job.instance) if len(sides) > 1 else Int(sides[0])
+
+
+@inline
+def _keep(job: Job, side: Int, distance: Float, looks_clockwise: Mask, face: Int, lanes: Mask) -> Mask:
+    search, hits = job.search, job.hits
     is_back = looks_clockwise ^ (side & CLOCKWISE != 0)
     if search.culls:
         lanes &= side & where(is_back, Int(CULLS_BACK), CULLS_FRONT) == 0

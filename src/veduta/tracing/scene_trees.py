@@ -28,12 +28,12 @@ from veduta.tracing.splitting import Item
 OPAQUE, GLASS, SEE_THROUGH = 1, 2, 4
 EVERY_KIND = OPAQUE | GLASS | SEE_THROUGH
 
-# How an instance's faces are sided.
-CLOCKWISE, CULLS_FRONT, CULLS_BACK = 1, 2, 4
+# How a hit on an instance's faces is judged.
+CLOCKWISE, CULLS_FRONT, CULLS_BACK, LETS_LIGHT_BY = 1, 2, 4, 8
 
 _LARGEST_PART = 1 / 256  # of the scene's area
 _MOST_EXTRA_PARTS = 8192
-_THINNEST = 1e-6  # an instance that is scaled flat is traced as if it were this thick
+_THINNEST = 1e-6  # an instance that is scaled flat is traced as if it were this thick, for its width
 
 
 class Member(Record):
@@ -87,6 +87,7 @@ class _Meshes:
         culls = traits["cull_front"] * CULLS_FRONT + traits["cull_back"] * CULLS_BACK
         # A ray inside glass must meet its far side.
         sides = (traits["clockwise"] * CLOCKWISE + culls * ~traits["transmission"]).astype(np.int32)
+        sides[contents.see_through | traits["transmission"]] |= LETS_LIGHT_BY
         self.sides = sides[:1] if (sides == sides[:1]).all() else sides
 
 
@@ -159,7 +160,8 @@ def _thicken(matrices: NDArray[np.float64]) -> NDArray[np.bool_]:
     flat = abs(np.linalg.det(matrices[:, :3, :3] / sizes[:, None, None])) < _THINNEST**2
     if flat.any():
         turn, lengths, turn_first = np.linalg.svd(matrices[flat, :3, :3])
-        matrices[flat, :3, :3] = turn * np.maximum(lengths, _THINNEST * lengths[:, :1])[:, None] @ turn_first
+        least = _THINNEST * np.maximum(lengths[:, 1:2], _THINNEST * lengths[:, :1])
+        matrices[flat, :3, :3] = turn * np.maximum(lengths, least)[:, None] @ turn_first
     return has_size
 
 

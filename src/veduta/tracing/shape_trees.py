@@ -11,10 +11,10 @@ from veduta.packing.corners import Cluster, gather_corners
 from veduta.packing.shapes import PackedShape, Shape
 from veduta.scene.geometry import Geometry
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Float4, Vec3, bits, each_bit, lane_index, maximum, minimum, where
-from veduta.simd.memory import Array, Int32, gather, lane, local
+from veduta.simd.lanes import WIDTH, Float4, Vec3, bits, each_bit, float_bits, lane_index, maximum, minimum, where
+from veduta.simd.memory import Array, Int32, gather, lane, local, store
 from veduta.simd.pool import for_each
-from veduta.simd.vectors import largest_lanes, smallest_lanes
+from veduta.simd.vectors import dot, largest_lanes, smallest_lanes
 from veduta.tracing.building import build_tree
 from veduta.tracing.nodes import NO_CHILD, Node, half_area
 from veduta.tracing.splitting import Item
@@ -22,7 +22,7 @@ from veduta.tracing.splitting import Item
 _LEAF_BITS = 4
 _MOST_DECAY = 1.5  # a refitted tree is built anew once rays would take this much longer in it
 _FACES_FOR_ALL_THREADS = 50_000
-_COPIES_TO_DROP = 64  # from about here on, copies of one triangle would slow rays down
+_MOST_COPIES = 16  # of one triangle. They may be see-through layers, but more would only slow rays down
 
 
 class ShapeTree(NamedTuple):
@@ -68,14 +68,11 @@ def _tree_scale(shape: PackedShape) -> float:
 
 def _built(shape: PackedShape, threads: int) -> ShapeTree:
     scale, items = _tree_scale(shape), Item.scratch(len(shape.drawn))
-    _box_faces.run(shape.record, shape.drawn, scale, items)
-    items = items[: _drop_copies.run(shape.record, items, np.full(_table_size(len(items)), -1, np.int32))]
+    digests, table = np.empty(len(items) + WIDTH, np.int32), np.zeros(2 << len(items).bit_length(), np.int32)
+    _box_faces.run(shape.record, shape.drawn, scale, items, digests)
+    items = items[: _drop_copies.run(shape.record, items, digests, table)]
     nodes, runs = build_tree(items, _LEAF_BITS, threads)
     return _fitted(shape, nodes, np.ascontiguousarray(items["number"]), runs)
-
-
-def _table_size(count: int) -> int:
-    return 2 << count.bit_length() if count >= _COPIES_TO_DROP else 0
 
 
 def _refitted(old: ShapeTree, shape: PackedShape) -> ShapeTree | None:
@@ -96,29 +93,30 @@ def _fitted(shape: PackedShape, links: NDArray[Any], order: NDArray[np.int32], r
 
 
 @kernel
-def _box_faces(shape: Shape, faces: Array[Int32], scale: float, items: Array[Item]) -> None:
+def _box_faces(shape: Shape, faces: Array[Int32], scale: float, items: Array[Item], digests: Array[Int32]) -> None:
     boxes = local(Node)
     for first in range(0, len(faces), WIDTH):
         a, b, c = gather_corners(shape, gather(faces, minimum(first + lane_index(), len(faces) - 1)))
         boxes.low, boxes.high = minimum(a, minimum(b, c)) * scale, maximum(a, maximum(b, c)) * scale
+        store(digests, first, float_bits(dot(a + b * 1.37 + c * 2.71, Vec3(1.0, 4.33, 7.19))))
         for index in range(first, minimum(first + WIDTH, len(faces))):
             item, box = items[index], lane(boxes, index - first)
             item.low, item.high, item.number = box.low, box.high, faces[index]
 
 
 @kernel
-def _drop_copies(shape: Shape, items: Array[Item], table: Array[Int32]) -> int:
-    """No tree can part copies of one triangle, and the first wins every tie anyway. Return how many items are left."""
-    if len(table) == 0:
-        return len(items)
+def _drop_copies(shape: Shape, items: Array[Item], digests: Array[Int32], table: Array[Int32]) -> int:
+    """No tree can part copies of one triangle, and the first wins every tie anyway. Return how many items are left.
+
+    A slot of the table is two numbers: the latest face that fell in it, and how often that was seen.
+    """
     kept = 0
     for index in range(len(items)):
         low, high, face = items[index].low, items[index].high, items[index].number
-        mixed = low * Float4(1.0, 1.7, 2.9, 0.0) + high * Float4(4.3, 5.9, 7.1, 0.0)
-        slot = int(mixed.x + mixed.y + mixed.z) * 0x5851F42D4C957F2D >> 32 & len(table) - 1
-        # Only the latest face in a slot is remembered: a few copies may slip through, but never many.
-        if table[slot] < 0 or not _is_same(shape, table[slot], face):
-            table[slot] = face
+        slot = digests[index] * 0x5851F42D4C957F2D >> 32 & len(table) - 2
+        count = table[slot + 1] + 1 if table[slot + 1] and _is_same(shape, table[slot], face) else 1
+        table[slot], table[slot + 1] = face, count
+        if count <= _MOST_COPIES:
             items[kept].low, items[kept].high, items[kept].number = low, high, face
             kept += 1
     return kept

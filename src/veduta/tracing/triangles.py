@@ -64,6 +64,23 @@ def find_edges(ray: Sights, a: Vec3, b: Vec3, c: Vec3) -> tuple[Edges, Mask]:
 
 
 @inline
+def owns_crossing(ray: Sights, a: Vec3, b: Vec3, c: Vec3) -> Mask:
+    """Of the triangles that share an edge or a corner exactly on the ray, this holds for only one.
+
+    It is the one that the ray would be in if it moved a little along x, and far less along y.
+    """
+    (ax, ay), (bx, by), (cx, cy) = _project(ray, a), _project(ray, b), _project(ray, c)
+    is_left = _is_left(ax, ay, bx, by)
+    return ~(is_left ^ _is_left(bx, by, cx, cy)) & ~(is_left ^ _is_left(cx, cy, ax, ay))
+
+
+@inline
+def _is_left(px: Float, py: Float, qx: Float, qy: Float) -> Mask:
+    edge = _edge(px, py, qx, qy)
+    return where(edge != 0.0, edge, where(py != qy, py - qy, qx - px)) > 0.0
+
+
+@inline
 def _difference_of_products(a: Float, b: Float, c: Float, d: Float) -> Float:
     """a * b - c * d without cancellation (Kahan), so that a sliver's plane is as good as any other's."""
     product = rounded_product(c, d)
