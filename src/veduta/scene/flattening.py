@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.arguments import read_only
+from veduta.scene.deformations import Deformer
 from veduta.scene.extents import Extent, Hulls
 from veduta.scene.layout import Layout, Tree, survey, with_shaders_applied
 from veduta.scene.tracking import Changes
@@ -59,6 +60,9 @@ class WorldMatrices:
         self._local = self._read(range(len(tree.nodes)))
         self._world = self._local.copy()
         self._update_all()
+
+    def of_rows(self) -> NDArray[np.float64]:
+        return self._world
 
     def of_instances(self) -> NDArray[np.float64]:
         return read_only(self._world.take(self._instance_rows, axis=0))
@@ -118,21 +122,21 @@ class Flattener:
     def _redo(self, root: Scene, old: FlatScene | None) -> FlatScene:
         if old is None:
             self._changes = Changes(self.listeners)
-            self._surveyed, tree = survey(root, self._changes)
-            layout = with_shaders_applied(self._surveyed, root.linear_light)
-            self._matrices = WorldMatrices(tree)
+            surveyed, tree = survey(root, self._changes)
+            self._matrices, self._deformer = WorldMatrices(tree), Deformer(surveyed, tree)
+        # Each mark is cleared before its state is read, so that a change from another thread is never lost.
+        changes = self._changes
+        if edited := changes.contents:
+            changes.contents = False
+        if rows := list(changes.moved):
+            changes.moved.difference_update(rows)
+            self._matrices.move(rows)
+        if self._deformer.update(self._matrices.of_rows()) or edited or old is None:
+            self._contents_revision += 1
+            layout = with_shaders_applied(self._deformer.layout, root.linear_light)
             hulls = Hulls.of(layout.geometries, layout.geometry_index)
         else:
-            # Each mark is cleared before its state is read, so that a change from another thread is never lost.
-            layout, hulls, changes = old.layout, old.extent.hulls, self._changes
-            if changes.contents:
-                changes.contents = False
-                self._contents_revision += 1
-                layout = with_shaders_applied(self._surveyed, root.linear_light)
-                hulls = Hulls.of(layout.geometries, layout.geometry_index)
-            if rows := list(changes.moved):
-                changes.moved.difference_update(rows)
-                self._matrices.move(rows)
+            layout, hulls = old.layout, old.extent.hulls
         if root.environment is not None:
             root.environment.watch(self._changes)
         world_from_local = self._matrices.of_instances()

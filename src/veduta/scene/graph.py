@@ -21,7 +21,7 @@ from veduta.scene.joints import Joint, set_joints, settable_joints
 from veduta.scene.layout import check_node_count
 from veduta.scene.lights import Light
 from veduta.scene.materials import Material, as_material
-from veduta.scene.placement import Placement
+from veduta.scene.posable import Posable
 from veduta.scene.poses import UP_AXES
 from veduta.scene.tracking import Field, one_of, optional, unknown_field
 
@@ -42,7 +42,7 @@ def _as_ambient(value: Any, name: str) -> float | Color:
     return as_non_negative(value, name) if isinstance(value, Real) else as_color(value, name)
 
 
-class Node(Placement):
+class Node(Posable):
     """One thing, or a group, placed relative to its parent. `add` makes them.
 
     A node's `material` replaces that of its geometry; a group's reaches everything below it. `id` is the object id
@@ -183,11 +183,14 @@ class Node(Placement):
             self._listener[0].announce()
 
     def _records(self) -> list[_Record]:
-        rows: dict[Node | None, int] = {node: row for row, node in enumerate(self.walk())}
-        return [
-            (rows.get(node._parent, -1), {key: value for key, value in vars(node).items() if key not in _LINKS})
-            for node in self.walk()
-        ]
+        rows = {node: row for row, node in enumerate(self.walk())}
+        records = []
+        for node, row in rows.items():
+            fields = {key: value for key, value in vars(node).items() if key not in _LINKS}
+            if node._skin is not None:
+                fields["_skin"] = node._skin.by_row(node, rows)
+            records.append((rows[node._parent] if row and node._parent else -1, fields))
+        return records
 
     def _copy(self, *, keep_materials: bool = True) -> Node:
         """Plain nodes like this one and those below it, which share their things."""
@@ -319,6 +322,9 @@ def _rebuild(kind: type[Node], records: list[_Record]) -> Node:
         if nodes:
             node._attach(nodes[parent_row])
         nodes.append(node)
+    for node, (_, fields) in zip(nodes, records, strict=True):
+        if "_skin" in fields:
+            node._skin = fields["_skin"].on(nodes)
     return nodes[0]
 
 

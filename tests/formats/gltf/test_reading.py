@@ -37,10 +37,13 @@ def test_gpu_instances_come_before_their_node():
     assert "over 10,000,000 nodes" in refusal(model.glb())
 
 
-def test_the_default_scene_is_the_one_read():
+def test_only_the_default_scene_is_visible():
     model = Gltf()
-    model.json["scene"] = model.add("scenes", {"nodes": [model.add("nodes", {"mesh": 0, "name": "second"})]})
-    assert [node.name for node in vd.load(model.glb()).children] == ["second"]
+    moved = model.add("nodes", {"mesh": 0, "translation": [5, 0, 0]})
+    model.json["scene"] = model.add("scenes", {"nodes": [moved], "name": "second"})
+    scene = vd.load(model.glb())
+    assert [(node.name, node.visible) for node in scene.children] == [("second", True), ("scene_0", False)]
+    assert scene.bounds[:, 0].tolist() == [5, 6]
     del model.json["scene"], model.json["scenes"]
     assert len(vd.load(model.glb()).children) == 2
 

@@ -10,7 +10,7 @@ from veduta.formats.gltf.fields import Fields
 from veduta.formats.source import CUT_SHORT
 
 _COMPONENT_TYPES = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5124: "<i4", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 
 
 def shape_of(accessor: Fields, *types: str) -> tuple[int, int]:
@@ -32,6 +32,7 @@ def stored_values(buffers: Buffers, accessor: Fields, *types: str) -> NDArray[An
         sparse = accessor.child("sparse")
         changed, indices = sparse.whole("count"), sparse.child("indices")
         rows = checked_indices(indices, _table(buffers, indices, changed, 1, _component_type(indices)), count)
+        buffers.reserve(accessor, values.nbytes if "bufferView" in accessor else 0)
         values = values.copy()
         values[rows] = _table(buffers, sparse.child("values"), changed, width, dtype)
     return values
@@ -43,6 +44,16 @@ def as_floats(values: NDArray[Any], normalized: bool) -> NDArray[np.float32]:
     if normalized and values.dtype.kind != "f":
         floats = np.maximum(floats / np.float32(np.iinfo(values.dtype).max), -1)
     return floats
+
+
+def finite_values(buffers: Buffers, accessor: Fields, kind: str) -> NDArray[np.float64]:
+    """A copy of what an accessor stands for, which must be free of NaN and infinity."""
+    stored = stored_values(buffers, accessor, kind)
+    buffers.reserve(accessor, 8 * stored.size)
+    values = as_floats(stored, accessor.flag("normalized")).astype(np.float64)
+    if not np.isfinite(values).all():
+        raise accessor.error(f"it holds NaN or infinity: {CUT_SHORT}")
+    return values
 
 
 def checked_indices(owner: Fields, values: NDArray[Any], row_count: int) -> NDArray[np.int32]:

@@ -43,14 +43,26 @@ class Attributes:
     def __contains__(self, name: str) -> bool:
         return name in self._accessors
 
-    def read(self, name: str, *types: str, normalized: bool = False) -> NDArray[np.float32]:
-        """An attribute that has one of the `types`. `normalized` applies even if the file forgets to say so."""
-        accessor, values = self._accessors.follow(name, "accessors"), self._stored(name, *types)
+    def make_points(self) -> None:
+        """Give each index a vertex of its own, as `Points` has no indices."""
+        self._rows = np.arange(self._count, dtype=np.int32)[self._rows][self.indices]
+
+    def read(self, name: str, *types: str, normalized: bool | None = None) -> NDArray[np.float32]:
+        """An attribute that has one of the `types`. `normalized` overrides what the file says."""
+        return self._floats(self._accessors, name, self._stored(name, *types), normalized)
+
+    def read_target(self, target: Fields, name: str) -> NDArray[np.float32]:
+        """What a morph target adds to an attribute, as an array of its own."""
+        values = stored_values(self._buffers, target.follow(name, "accessors"), "VEC3")
+        return self._floats(target, name, values, None).copy()
+
+    def _floats(self, owner: Fields, name: str, values: NDArray[Any], normalized: bool | None) -> NDArray[np.float32]:
+        accessor = owner.follow(name, "accessors")
         if len(values) != self._count:
-            raise self._accessors.error(f"{name} has {len(values):,} rows but POSITION has {self._count:,}")
-        values = values[self._rows]
-        self._buffers.reserve(accessor, 4 * values.size)
-        return as_floats(values, normalized or accessor.flag("normalized"))
+            raise owner.error(f"{name} has {len(values):,} rows but the primitive has {self._count:,} vertices")
+        count = self._count if isinstance(self._rows, slice) else len(self._rows)
+        self._buffers.reserve(accessor, 4 * count * values.shape[1])
+        return as_floats(values[self._rows], accessor.flag("normalized") if normalized is None else normalized)
 
     def _stored(self, name: str, *types: str) -> NDArray[Any]:
         accessor = self._accessors.follow(name, "accessors")

@@ -57,9 +57,9 @@ class Fields:
         """The entry that `key` is the index of, in a `table` of the document or of `owner`."""
         return self._entry(key, self._get(key, None), table, owner or self._document)
 
-    def follow_all(self, key: str, table: str) -> list["Fields"]:
-        """The entries of the document's `table` that `key` lists."""
-        return [self._entry(key, index, table, self._document) for index in self._list(key)]
+    def follow_all(self, key: str, table: str, owner: "Fields | None" = None) -> list["Fields"]:
+        """The entries that `key` lists, in a `table` of the document or of `owner`."""
+        return [self._entry(key, index, table, owner or self._document) for index in self._list(key)]
 
     def whole(self, key: str, default: int | None = None) -> int:
         """A count, offset or code."""
@@ -79,9 +79,9 @@ class Fields:
             raise self._expected(key, f"{len(default)} finite numbers", values)
         return tuple(map(float, values))
 
-    def any_nonzero(self, key: str) -> bool:
-        """Whether a list has any value other than 0."""
-        return any(self._list(key))
+    def number_list(self, key: str) -> tuple[float, ...]:
+        """Any number of finite numbers, none if the list is absent."""
+        return self.numbers(key, (0.0,) * len(self._list(key)))
 
     def flag(self, key: str) -> bool:
         """A boolean, false if it is absent."""
@@ -133,6 +133,17 @@ class Fields:
 
     def _expected(self, key: str, kind: str, value: object) -> ModelError:
         return self.error(f"{key} must be {kind}, not {_shown(value)}")
+
+
+def distinct_names(entries: list[Fields], kind: str) -> list[str]:
+    """A name for each entry. One that has none, or that of an earlier entry, is told apart by its number."""
+    names: dict[str, None] = {}
+    for number, entry in enumerate(entries):
+        name = entry.name or f"{kind}_{number}"
+        while name in names:
+            name = f"{name}_{number}"
+        names[name] = None
+    return list(names)
 
 
 def _is_finite(value: Any) -> bool:

@@ -1,6 +1,7 @@
 """glTF meshes, as one geometry for each primitive."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,33 +9,48 @@ from numpy.typing import NDArray
 from veduta.color import to_srgb
 from veduta.formats.gltf.attributes import Attributes
 from veduta.formats.gltf.buffers import Buffers
-from veduta.formats.gltf.fields import Fields
+from veduta.formats.gltf.deformations import read_deformation
+from veduta.formats.gltf.fields import Fields, distinct_names
 from veduta.formats.gltf.materials import Materials, textures_of
 from veduta.formats.polygons import Indices, segments, strip_triangles
 from veduta.formats.source import CUT_SHORT
 from veduta.formats.vertices import usable_normals
+from veduta.scene.deformations import Deformation
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
+from veduta.scene.materials import Material
 from veduta.scene.textures import MOST_UV_SETS
 
+VARIANTS = "KHR_materials_variants"
 _MODES = dict(enumerate(["points", "lines", "line loop", "line strip", "triangles", "triangle strip", "triangle fan"]))
+
+
+class Part(NamedTuple):
+    """One primitive."""
+
+    geometry: Geometry
+    deformation: Deformation | None
+    variants: dict[str, Material | None]
 
 
 class Meshes:
     """Makes each mesh once, so that the nodes that use it are instances."""
 
-    def __init__(self, buffers: Buffers) -> None:
+    def __init__(self, document: Fields, buffers: Buffers) -> None:
         self._buffers = buffers
         self._materials = Materials(buffers)
-        self._made: dict[str, list[Geometry]] = {}
+        self._made: dict[str, list[Part]] = {}
+        self._variant_table = document.child("extensions").child(VARIANTS)
+        variants = self._variant_table.children("variants")
+        self._variant_names = dict(zip(variants, distinct_names(variants, "variant"), strict=True))
 
-    def get(self, mesh: Fields) -> list[Geometry]:
+    def get(self, mesh: Fields) -> list[Part]:
         """The primitives of `mesh` that have anything to draw."""
         if mesh.place not in self._made:
-            parts = map(self._geometry, mesh.children("primitives"))
+            parts = map(self._part, mesh.children("primitives"))
             self._made[mesh.place] = [part for part in parts if part is not None]
         return self._made[mesh.place]
 
-    def _geometry(self, primitive: Fields) -> Geometry | None:
+    def _part(self, primitive: Fields) -> Part | None:
         if "POSITION" not in primitive.child("attributes"):
             primitive.source.note(f"{primitive.place} has no positions and is left out")
             return None
@@ -42,23 +58,47 @@ class Meshes:
         elements = _elements(primitive, attributes.indices)
         if not len(elements):
             return None
-        positions, colors = attributes.read("POSITION", "VEC3"), _colors(attributes)
-        if elements.shape[1] == 1:
-            rows = elements.ravel()
-            colors = None if colors is None else colors[rows]
-            return Points(positions[rows], colors=colors, material=self._materials.for_strokes(primitive))
-        if elements.shape[1] == 2:
-            return Lines(positions, elements, colors=colors, material=self._materials.for_strokes(primitive))
+        if elements.shape[1] == 3:
+            uv_sets = next((n for n in range(MOST_UV_SETS) if f"TEXCOORD_{n}" not in attributes), MOST_UV_SETS)
+            material = self._materials.for_surface(primitive, uv_sets)
+            variants = self._variants(primitive, lambda user: self._materials.for_surface(user, uv_sets))
+            used = [
+                texture for each in {material, *variants.values()} if each for texture in textures_of(each).values()
+            ]
+            needed = max((texture.uv_set + 1 for texture in used), default=min(uv_sets, 1))
+            geometry: Geometry = _surface(attributes, elements, needed, material)
+        else:
+            geometry = _strokes(attributes, elements, self._materials.for_strokes(primitive))
+            variants = self._variants(primitive, self._materials.for_strokes)
+        return Part(geometry, read_deformation(self._buffers, primitive, attributes, geometry), variants)
 
-        uv_sets = next((n for n in range(MOST_UV_SETS) if f"TEXCOORD_{n}" not in attributes), MOST_UV_SETS)
-        material = self._materials.for_surface(primitive, uv_sets)
-        needed = max((texture.uv_set + 1 for texture in textures_of(material).values()), default=min(uv_sets, 1))
-        mesh = Mesh(positions, elements, colors=colors, material=material, crease_angle=0, **_uv(attributes, needed))
-        if "NORMAL" in attributes:
-            mesh.normals = usable_normals(attributes.read("NORMAL", "VEC3", normalized=True))
-        if "TANGENT" in attributes and mesh.normals is not None:  # they belong to the normals
-            mesh.tangents = _finite(attributes.read("TANGENT", "VEC4", normalized=True))
-        return mesh
+    def _variants(self, primitive: Fields, read: Callable[[Fields], Material | None]) -> dict[str, Material | None]:
+        """The primitive's material in each variant; nothing if it is the same in all."""
+        if not (mappings := primitive.child("extensions").child(VARIANTS).children("mappings")):
+            return {}
+        self._buffers.reserve(primitive, 64 * len(self._variant_names))
+        materials: dict[str, Material | None] = dict.fromkeys(self._variant_names.values())
+        for mapping in mappings:
+            for variant in mapping.follow_all("variants", "variants", self._variant_table):
+                materials[self._variant_names[variant]] = read(mapping)
+        return materials
+
+
+def _surface(attributes: Attributes, faces: Indices, uv_sets: int, material: Material) -> Mesh:
+    positions, colors = attributes.read("POSITION", "VEC3"), _colors(attributes)
+    mesh = Mesh(positions, faces, colors=colors, material=material, crease_angle=0, **_uv(attributes, uv_sets))
+    if "NORMAL" in attributes:
+        mesh.normals = usable_normals(attributes.read("NORMAL", "VEC3", normalized=True))
+    if "TANGENT" in attributes and mesh.normals is not None:  # they belong to the normals
+        mesh.tangents = _finite(attributes.read("TANGENT", "VEC4", normalized=True))
+    return mesh
+
+
+def _strokes(attributes: Attributes, elements: Indices, material: Material | None) -> Lines | Points:
+    if elements.shape[1] == 2:
+        return Lines(attributes.read("POSITION", "VEC3"), elements, colors=_colors(attributes), material=material)
+    attributes.make_points()
+    return Points(attributes.read("POSITION", "VEC3"), colors=_colors(attributes), material=material)
 
 
 def _uv(attributes: Attributes, count: int) -> dict[str, Any]:
