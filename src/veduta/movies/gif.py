@@ -25,7 +25,8 @@ class GifEncoder:
             self._file.write(b"GIF89a" + struct.pack("<HH3x", *picture.size) + _LOOP_FOREVER)
         # Rounding the moments, not the delays, keeps the movie's length.
         centiseconds = round(100 * (index + 1) / self._fps) - round(100 * index / self._fps)
-        indexed = picture.quantize(256, Image.Quantize.MEDIANCUT)
+        # Median cut would lose small, vivid details. One round of k-means then makes flat areas exact.
+        indexed = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=picture.width * picture.height)
         self._file.writelines(GifImagePlugin.getdata(indexed, duration=10 * centiseconds, include_color_table=True))
 
     def finish(self) -> None:
