@@ -1,4 +1,4 @@
-"""Two ways from one attitude to another: blending Euler angles swings wide, and slerp goes straight through the lock.
+"""Two ways from one attitude to another: blending Euler angles twists, and slerp goes straight through the lock.
 
 In Y-X-Z order an aeroplane yaws, then pitches, then rolls. At a pitch of 90 its nose points up, so yaw and roll turn
 about the same axis: that is gimbal lock. Past it, the angles jump by 180 although the attitude hardly changes.

@@ -6,7 +6,7 @@ import pytest
 import veduta as vd
 
 
-@pytest.mark.parametrize("command", [[], ["render"], ["turntable"], ["info"], ["warmup"]])
+@pytest.mark.parametrize("command", [[], ["render"], ["turntable"], ["demo", "arm"], ["info"], ["warmup"]])
 def test_help_imports_no_numpy(command):
     line = [sys.executable, "-X", "importtime", "-m", "veduta", *command, "--help"]
     result = subprocess.run(line, capture_output=True, text=True, check=True)

@@ -14,7 +14,7 @@ _OUT = click.Option(["-o", "--out"], metavar="PATH", help="Write a picture and s
 _SERVING = [option for option in view.params if option.name in ("host", "port", "browser")]
 
 
-@click.group(subcommand_metavar="NAME [OPTIONS]")
+@click.group
 def demo() -> None:
     """Show a classic scene. It needs no model.
 

@@ -81,6 +81,8 @@ def viewer(shoulder: float = 0, elbow: float = 0, **options: Any) -> vd.Viewer:
         cube_degrees += DEGREES_A_SECOND * seconds
         shader.uniforms["spin"] = vd.transform.rotate(vd.axis_angle(Y_AXIS, cube_degrees))
 
+    stop_spinning = window.on_frame(spin)
+
     def rotate_or_stop() -> None:
         nonlocal stop_spinning
         if button.label == "Stop":
@@ -93,7 +95,6 @@ def viewer(shoulder: float = 0, elbow: float = 0, **options: Any) -> vd.Viewer:
     def menu(label: str, field: str, choices: list[str]) -> None:
         window.choice(label, choices, getattr(shader, field), lambda choice: setattr(shader, field, choice))
 
-    stop_spinning = window.on_frame(spin)
     window.slider("Shoulder", -180, 180, shoulder, lambda degrees: bend("shoulder", degrees), step=1)
     window.slider("Elbow", -180, 180, elbow, lambda degrees: bend("elbow", degrees), step=1)
     button = window.button("Stop", rotate_or_stop)

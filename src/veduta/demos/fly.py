@@ -21,13 +21,13 @@ def wood(side: int = 512, planks: int = 2) -> NDArray[np.float64]:
     u, v = np.meshgrid(*[(np.arange(side) + 0.5) / side] * 2)
     plank, across = np.divmod(v * planks, 1)
     along = 2 * np.pi * u + 2.4 * plank
-    bend = 0.10 * np.sin(along + 3 * across) + 0.04 * np.sin(2 * along - 7 * across) + 0.01 * np.sin(5 * along)
+    bend = 0.06 * np.sin(along + 4 * across) + 0.015 * np.sin(2 * along - 9 * across)
     rings = (7 * (across + bend) % 1) ** 3  # wood darkens through a year, and then starts pale again
     fibres = np.random.default_rng(0).random((side, 1))
     darkness = (0.65 * rings + 0.2 * fibres + 0.15 * (plank % 2))[..., None]
     pale, dark = np.array((0.82, 0.61, 0.37)), np.array((0.45, 0.26, 0.12))
     is_gap = abs(across - 0.5) > 0.488
-    return np.where(is_gap[..., None], 0.5 * dark, pale + (dark - pale) * darkness)
+    return np.asarray(np.where(is_gap[..., None], 0.5 * dark, pale + (dark - pale) * darkness))
 
 
 def make_scene() -> vd.Scene:

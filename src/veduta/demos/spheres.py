@@ -20,8 +20,8 @@ BOUNCES = 4
 BACKGROUND = (0.09, 0.12, 0.2)
 FLOOR_SQUARES = 12  # along each side; each is one unit wide
 SPHERES = [  # centre, radius, colour
-    ((-1.1, 1.0, -0.2), 1.0, (0.8, 0.15, 0.12)),
-    ((1.0, 0.8, 0.3), 0.8, (0.12, 0.35, 0.85)),
+    ((-0.9, 1.0, -0.2), 1.0, (0.8, 0.15, 0.12)),
+    ((1.0, 0.8, 0.2), 0.8, (0.12, 0.35, 0.85)),
 ]
 LIGHTS = [  # position, ambient, diffuse, specular
     ((-4, 6, 4), (0.1, 0.1, 0.1), (0.55, 0.52, 0.46), (0.9, 0.9, 0.9)),
@@ -37,7 +37,7 @@ def make_scene() -> vd.Scene:
     for centre, radius, color in SPHERES:
         # Rays meet `vd.sphere` exactly, by solving a quadratic, and never see its triangles.
         shiny = vd.Phong(color, ambient=color, specular="white", shininess=80)
-        scene.add(vd.sphere(radius, material=shiny), position=centre, name="sphere")
+        scene.add(vd.sphere(radius, material=shiny), position=centre)
     is_pale = np.indices((FLOOR_SQUARES, FLOOR_SQUARES)).sum(axis=0) % 2
     chessboard = vd.Texture(np.where(is_pale, 0.95, 0.5), filter="nearest")
     scene.add(vd.plane(FLOOR_SQUARES, material=vd.Lambert(texture=chessboard)), name="floor")
