@@ -81,7 +81,7 @@ def test_the_limits_are_strict(side):
 
 @pytest.mark.parametrize("side", [1, -1], ids=["front", "back"])
 def test_a_hit_s_distance_as_the_next_minimum_steps_through_the_surfaces(side):
-    origins, least = (*np.random.default_rng(0).uniform(-0.4, 0.4, (99, 3)), 0, 0, 2 * side - 2), 0
+    origins, least = np.random.default_rng(0).uniform(-0.4, 0.4, (99, 3)) + np.array([0, 0, 2 * side - 2]), 0
     for expected in [*[1, 2, 3][::side], 0]:
         hits = vd.cast(stack(), origins, (0.1, 0.05, -side), min_distance=least)
         assert (hits.object_id == expected).all()
