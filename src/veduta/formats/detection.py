@@ -7,14 +7,22 @@ from typing import Literal
 from veduta.errors import SceneError
 from veduta.formats.source import LFS_ADVICE, LFS_POINTER, Source
 
-_FORMAT_BY_SUFFIX = {"gltf": "gltf", "glb": "gltf", "obj": "obj", "ply": "ply", "stl": "stl"}
+_FORMAT_BY_SUFFIX = {
+    "gltf": "gltf", "glb": "gltf", "obj": "obj", "ply": "ply", "stl": "stl", "off": "off", "xyz": "xyz", "pts": "xyz",
+    "3mf": "3mf", "dae": "dae", "step": "step", "stp": "step", "urdf": "urdf",
+}  # fmt: skip
 _KNOWN = ", ".join(_FORMAT_BY_SUFFIX)
-_OTHER_SUFFIXES = {".3ds", ".3mf", ".blend", ".dae", ".fbx", ".off", ".step", ".stp", ".usd", ".usdz", ".xyz"}
+_OTHER_SUFFIXES = {".3ds", ".blend", ".fbx", ".iges", ".igs", ".usd", ".usda", ".usdc", ".usdz"}
 _OTHER_FORMAT = f"in a format that Veduta cannot read; export one of {_KNOWN}"
+_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_XML_PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
+_XML_SIGNATURES = {"dae": _XML_PROLOG + rb"<COLLADA\b", "urdf": _XML_PROLOG + rb"<robot\b"}
 _SIGNATURES = {
     "gltf": rb'glTF[\x01-\x08]\0\0\0|\s*\{\s*"',
     "ply": rb"(?i)\s*ply[ \t]*[\r\n]",
     "stl": rb"(?i)\s*solid\b[^\0]*?\bfacet\s",
+    "off": rb"(?:\s|#[^\r\n]*)*+[STCN4n]*OFF[\s\d]",
+    "step": rb"\s*ISO-10303-21",
     "obj": rb"(?:[^\0]*?[\r\n])??[ \t]{0,64}(?:v[ \t]+[-+.\d]|mtllib[ \t])",
 }
 _NOT_MODELS: dict[bytes | tuple[bytes, ...], str] = {
@@ -23,7 +31,7 @@ _NOT_MODELS: dict[bytes | tuple[bytes, ...], str] = {
     (b"PK\x03\x04", b"\x1f\x8b\x08", b"Rar!\x1a", b"7z\xbc\xaf"): "a compressed archive; unpack it first",
     (b"\x89PNG", b"\xff\xd8\xff"): "a picture; give the model's own file",
     (b"Kaydara FBX", b"; FBX", b"BLENDER", b"<?xml"): _OTHER_FORMAT,
-    (b"\xff\xfe", b"\xfe\xff"): "UTF-16 text; save it as UTF-8",
+    _UTF_16_MARKS: "UTF-16 text; save it as UTF-8",
 }
 
 
@@ -39,20 +47,34 @@ def choose_format(source: Source, requested: str | None) -> str:
     if claimed is None and label.lower() in _OTHER_SUFFIXES:
         raise source.error("byte 0", f"the file is {_OTHER_FORMAT}")
 
-    if stl_byte_order(source.data):  # first, because its header may hold anything
-        found: str | None = "stl"
-    else:
-        head = source.data[:65536].removeprefix(b"\xef\xbb\xbf")
-        if description := impostor(head):
-            raise source.error("byte 0", f"the file is {description}")
-        found = next((name for name, signature in _SIGNATURES.items() if re.match(signature, head)), None)
-
+    found = _format_of_content(source, claimed)
     if claimed and found and claimed != found:
         cause = f"the content is {found.upper()}, not {claimed.upper()}; name the file .{found} or use format={found!r}"
         raise source.error("byte 0", cause)
     if chosen := claimed or found:
         return chosen
     raise source.error("byte 0", f"the content is none of {_KNOWN}, or is cut short; if it is one, name it in format=")
+
+
+def _format_of_content(source: Source, claimed: str | None) -> str | None:
+    if stl_byte_order(source.data):  # first, because its header may hold anything
+        return "stl"
+    head = source.data[:65536].removeprefix(b"\xef\xbb\xbf")
+    # A zip archive lists its files at its end.
+    if head.startswith(b"PK\x03\x04") and (claimed == "3mf" or b".model" in source.data[-65536:]):
+        return "3mf"
+    markup = head[2:].replace(b"\0", b"") if head.startswith(_UTF_16_MARKS) else head  # XML may be UTF-16
+    if found := _matching(_XML_SIGNATURES, markup):
+        return found
+    if claimed in _XML_SIGNATURES and markup.lstrip().startswith(b"<?xml"):
+        return claimed
+    if description := impostor(head):
+        raise source.error("byte 0", f"the file is {description}")
+    return _matching(_SIGNATURES, head)
+
+
+def _matching(signatures: dict[str, bytes], head: bytes) -> str | None:
+    return next((name for name, signature in signatures.items() if re.match(signature, head)), None)
 
 
 def stl_byte_order(data: bytes) -> Literal["little", "big"] | None:

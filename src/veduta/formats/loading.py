@@ -14,7 +14,10 @@ from veduta.formats.source import Source
 from veduta.scene.graph import Scene
 
 # Each module has `read(source) -> Scene`, and is imported when its format is first met.
-_READERS = {"gltf": "gltf.reading", "obj": "obj.reading", "ply": "ply.reading", "stl": "stl"}
+_READERS = {
+    "gltf": "gltf.reading", "obj": "obj.reading", "ply": "ply.reading", "stl": "stl", "off": "off", "xyz": "xyz",
+    "3mf": "threemf.reading", "dae": "dae.reading", "step": "step", "urdf": "urdf",
+}  # fmt: skip
 
 
 def load(
@@ -24,11 +27,11 @@ def load(
     root: str | os.PathLike[str] | None = None,
     lights: bool = True,
 ) -> Scene:
-    """Read a glTF, GLB, OBJ, PLY or STL model. Its coordinates are kept as they are.
+    """Read a glTF, OBJ, PLY, STL, OFF, XYZ, 3MF, DAE, STEP or URDF model. Its coordinates are kept as they are.
 
     Args:
         source: A path, the file's bytes, or a file object opened in binary mode.
-        format: "gltf", "glb", "obj", "ply" or "stl". By default the name tells, or else the content.
+        format: The usual suffix, such as "obj". By default the name tells, or else the content.
         root: A further folder from which the model may read textures, materials and buffers.
             Without a path or `root`, no other file is read.
         lights: False leaves out the file's own lights, so that the studio lights apply.
@@ -42,13 +45,27 @@ def load(
     name, data = _name_and_content(source)
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     model = Source(name, data, References(path, None if root is None else Path(root)), lights=lights)
-    reader = import_module(f"veduta.formats.{_READERS[choose_format(model, format)]}")
+    scene = _read(model, choose_format(model, format))
+    model.report()
+    return scene
+
+
+def read_part(owner: Source, path: Path) -> tuple[Scene, float]:
+    """A model that a robot uses, and the metres in its unit of length."""
+    part = owner.other(path, _name_and_content(path)[1])
+    format = choose_format(part, None)
+    if format == "urdf":
+        raise part.error("byte 0", "a robot cannot be the mesh of a link")
+    return _read(part, format), part.metres_per_unit
+
+
+def _read(model: Source, format: str) -> Scene:
+    reader = import_module(f"veduta.formats.{_READERS[format]}")
     try:
         with np.errstate(all="ignore"):  # files may hold NaN and infinity, which rendering skips and reports
             scene: Scene = reader.read(model)
     except SceneError as error:  # the fault is the file's, not the caller's
         raise model.error("content", str(error)) from error
-    model.report()
     return scene
 
 

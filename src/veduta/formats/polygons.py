@@ -51,6 +51,15 @@ def triangulate(positions: NDArray[Any], corners: Indices, sizes: Indices) -> In
     return np.concatenate(pieces).ravel()
 
 
+def with_holes(outline: NDArray[Any], ring_sizes: Indices) -> Indices:
+    """The (F, 3) corner numbers of a polygon whose first ring of corners is its edge, and whose others are holes."""
+    edge = outline[: ring_sizes[0]] - outline[:1]
+    normal = np.cross(edge, np.roll(edge, -1, axis=0)).sum(axis=0)
+    if ring_sizes.min() < 3 or not np.isfinite(outline).all():
+        return np.empty((0, 3), np.int64)
+    return _ears(outline, normal, np.cumsum(ring_sizes)).astype(np.int64)
+
+
 def area_normals(positions: NDArray[Any], triangles: Indices) -> NDArray[np.float64]:
     """Each triangle's normal, as long as twice its area."""
     a, b, c = (positions.take(triangles[:, corner], axis=0).astype(np.float64, copy=False) for corner in range(3))
@@ -80,13 +89,17 @@ def _triangulate_batch(positions: NDArray[Any], corners: Indices, starts: Indice
 
 
 def _clip_ears(outline: NDArray[Any], normal: NDArray[np.float64]) -> Indices:
+    ears = _ears(outline, normal, np.array([len(outline)]))[: len(outline) - 2]
+    triangles = np.zeros((len(outline) - 2, 3), np.int64)  # earcut drops slivers; empty triangles keep the count
+    triangles[: len(ears)] = ears
+    return triangles
+
+
+def _ears(outline: NDArray[Any], normal: NDArray[np.float64], ring_ends: Indices) -> Indices:
     from mapbox_earcut import triangulate_float64
 
     # Seen from the side that it faces, the outline runs counter-clockwise, and so do earcut's triangles.
     axis = int(np.abs(normal).argmax())
     plane = [(axis + 1) % 3, (axis + 2) % 3][:: 1 if normal[axis] > 0 else -1]
     flat = np.ascontiguousarray(outline[:, plane], np.float64)
-    ears = triangulate_float64(flat - flat[0], np.array([len(flat)], np.uint32)).reshape(-1, 3)[: len(flat) - 2]
-    triangles = np.zeros((len(flat) - 2, 3), np.int64)  # earcut drops slivers; empty triangles keep the count
-    triangles[: len(ears)] = ears
-    return triangles
+    return triangulate_float64(flat - flat[0], ring_ends.astype(np.uint32)).reshape(-1, 3)

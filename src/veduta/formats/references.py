@@ -3,11 +3,12 @@
 import os
 import unicodedata
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 
 _ASSET_FOLDERS = ("textures", "meshes", "materials")
-_DEEPEST_RETRY = 4  # how many trailing parts of a path from another machine are worth trying
+_DEEPEST_RETRY = 8  # how many trailing parts of a path from another machine are worth trying
 _LATIN_1_LETTERS = {0xDC00 + byte: byte for byte in range(128, 256)}  # from how Python escapes such bytes in a name
 
 
@@ -17,6 +18,7 @@ class References:
     def __init__(self, model: Path | None, root: Path | None) -> None:
         self._model = model
         self._root = root
+        self._beside: Path | None = None
         self._listings: dict[Path, dict[str, str]] = {}
 
     @property
@@ -26,6 +28,12 @@ class References:
             return "a model without a path reads no other file unless root= or --root names a folder"
         return "put such files in the model's folder, or name their folder with root= or --root"
 
+    def starting_at(self, file: Path) -> "References":
+        """The same places, for references that are written in another file."""
+        moved = copy(self)
+        moved._beside = file
+        return moved
+
     def find(self, reference: str, beside: Path | None = None) -> Path | None:
         """The file that `reference` means, when written in the model or in the file `beside`.
 
@@ -34,6 +42,7 @@ class References:
         """
         if "\0" in reference:
             return None
+        beside = beside or self._beside
         folders = [beside.parent, *self._homes] if beside else self._homes
         for candidate in self._candidates(reference.replace("\\", "/"), folders):
             try:

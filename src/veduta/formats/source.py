@@ -1,8 +1,10 @@
 """The file being read: its bytes, the files it refers to, and what there is to say about it."""
 
+from copy import copy
 from pathlib import Path
 
 from veduta.errors import ModelError, VedutaError, warn
+from veduta.formats.expansion import Expansion
 from veduta.formats.references import References
 from veduta.scene.textures import Texture
 
@@ -19,6 +21,9 @@ class Source:
         self.data = data
         self.references = references
         self.lights = lights
+        self.metres_per_unit = 1.0  # for readers to set, since a robot's meshes are scaled by it
+        self.expansion = Expansion()
+        self._label = ""  # before the remarks about a file that another one uses
         self._textures: dict[object, Texture | None] = {}
         # Dictionaries serve as sets that keep their order.
         self._missing: dict[str, None] = {}
@@ -29,9 +34,27 @@ class Source:
         """The error to raise for a fault at `place`, such as "line 12"."""
         return ModelError(_one_line(f"{self.name}, {place}: {cause}"))
 
+    def reserve(self, place: str, size: int) -> None:
+        """Call before allocating `size` bytes for data that is compressed or reused."""
+        if cause := self.expansion.add(size):
+            raise self.error(place, cause)
+
+    def inside(self, name: str, data: bytes = b"") -> "Source":
+        """Something that this file holds. They share their limits and their warning."""
+        inner = copy(self)
+        inner.name, inner.data = f"{self.name}, {name[:200]}", data
+        return inner
+
+    def other(self, path: Path, data: bytes) -> "Source":
+        """Another model that this one uses, such as a robot's mesh. It may read only where this one may."""
+        inner = copy(self)
+        inner.name, inner.data, inner.references = str(path), data, self.references.starting_at(path)
+        inner.lights, inner._label = False, f"in {path.name}, "
+        return inner
+
     def note(self, remark: str) -> None:
         """Record something that was skipped or replaced."""
-        self._notes[remark] = None
+        self._notes[self._label + remark] = None
 
     def omit(self, feature: str) -> None:
         """Record a feature of the file that Veduta does not draw."""

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from veduta.formats.detection import stl_byte_order
 from veduta.formats.source import CUT_SHORT, Source
 from veduta.formats.text import Rows, as_name, blocks, plain_lines
-from veduta.formats.vertices import narrowed
+from veduta.formats.vertices import UNPAINTED, narrowed
 from veduta.scene.geometry import Mesh
 from veduta.scene.graph import Scene
 
 _HEADER_BYTES, _FACET_BYTES = 84, 50
-_UNPAINTED = (0.8, 0.8, 0.8)
 
 
 def read(source: Source) -> Scene:
@@ -57,7 +56,7 @@ def _binary_facets(source: Source) -> NDArray[Any]:
 
 def _facet_colors(header: bytes, attributes: NDArray[np.uint16]) -> NDArray[Any] | None:
     """Five bits a channel, in one of two conventions that disagree on both the order and the top bit."""
-    default: Any = _UNPAINTED
+    default: Any = UNPAINTED
     _, is_materialise, rgba = header.partition(b"COLOR=")
     if is_materialise and len(rgba) >= 4:
         painted, shifts = (attributes < 0x8000) & attributes.any(), [0, 5, 10]

@@ -36,6 +36,11 @@ class Rows(NamedTuple):
         starts, wanted = np.cumsum(self.counts) - self.counts, np.arange(first, stop)
         return np.where(wanted < self.counts[:, None], self.values.take(starts[:, None] + wanted, mode="clip"), fill)
 
+    def between(self, first: int, stop: int) -> "Rows":
+        """Rows `first` to `stop`."""
+        start, counts = self.counts[:first].sum(), self.counts[first:stop]
+        return Rows(self.values[start : start + counts.sum()], counts, self.lines[first:stop])
+
     def refuse(self, source: Source, faulty: NDArray[np.bool_], cause: str) -> None:
         """Raise at the first faulty row. `cause` may hold {count}, that row's length."""
         if faulty.any():
@@ -70,6 +75,12 @@ def blocks(source: Source, text: bytes, first_line: int = 1) -> Iterator["Block"
         block = Block(text[start:stop], first_line)
         yield block
         start, first_line = stop, first_line + len(block.unread)
+
+
+def numeric_rows(source: Source, text: bytes, first_line: int) -> Rows:
+    """The numbers on every line of `text`, blank lines and comments aside."""
+    filled = (block for block in blocks(source, text, first_line) if block.unread.any())
+    return Rows.join([block.take_next(len(block.unread)).rows(source) for block in filled])
 
 
 class Block:

@@ -1,5 +1,6 @@
 """Put what files say about vertices into the form that geometry takes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 from veduta.formats.polygons import Indices
 
+UNPAINTED = (0.8, 0.8, 0.8)
 _ROWS_AT_ONCE = 1 << 13
 
 
@@ -42,6 +44,20 @@ def unit_colors(channels: NDArray[Any]) -> NDArray[np.float32]:
     if not colors[:, 3:].any():  # an alpha of 0 throughout is a field left unset
         colors = colors[:, :3]
     return np.clip(colors, 0, 1)
+
+
+def trailing_colors(values: NDArray[Any], starts: Indices, ends: Indices) -> NDArray[np.float32] | None:
+    """RGBA for each row, from `values[start:end]` where that is three or four numbers. None if it never is."""
+    widths = ends - starts
+    colored, has_alpha = (widths == 3) | (widths == 4), widths == 4
+    if not colored.any():
+        return None
+    colors = np.full((len(starts), 4), (*UNPAINTED, 1), np.float32)
+    colors[colored, :3] = unit_colors(values[starts[colored, None] + np.arange(3)])
+    with_alpha = unit_colors(values[starts[has_alpha, None] + np.arange(4)])
+    if with_alpha.shape[1] == 4:
+        colors[has_alpha, 3] = with_alpha[:, 3]
+    return colors
 
 
 def top_left_uv(uv: NDArray[Any]) -> NDArray[np.float32]:
@@ -84,6 +100,24 @@ def split_seams(corners: Indices, labels: Indices, vertex_count: int) -> tuple[I
     split[others] = vertex_count - 1 + np.cumsum(is_new)
     copies = others[is_new]
     return split, np.concatenate([np.arange(vertex_count), corners[copies]]), np.concatenate([examples, copies])
+
+
+def share_corners(
+    corners: Indices, vertex_count: int, attributes: Mapping[str, tuple[NDArray[Any], Indices]]
+) -> tuple[Indices, Indices, dict[str, Any]]:
+    """Index attributes together, as a mesh does, when each has a table and a row in that for each corner.
+
+    Returns the new corners, the old vertex for each new one, and the attributes of the new vertices.
+    """
+    if not attributes:
+        return corners, np.arange(vertex_count), {}
+    labels: Indices = np.zeros(len(corners), np.int64)
+    for number, (table, rows) in enumerate(attributes.values()):
+        if number > 1:  # a third factor could overflow
+            labels = compact(labels)[1].astype(np.int64)
+        labels = labels * len(table) + rows
+    corners, originals, examples = split_seams(corners, labels, vertex_count)
+    return corners, originals, {name: table[rows[examples]] for name, (table, rows) in attributes.items()}
 
 
 def rows_of(array: NDArray[Any] | None, rows: Indices | slice) -> NDArray[Any] | None:

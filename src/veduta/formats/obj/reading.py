@@ -14,7 +14,7 @@ from veduta.formats.obj.statements import Statements, read_statements
 from veduta.formats.polygons import Indices, segments, triangulate
 from veduta.formats.source import Source
 from veduta.formats.text import Rows, as_name
-from veduta.formats.vertices import compact, narrowed, rows_of, split_seams, top_left_uv, unit_colors
+from veduta.formats.vertices import compact, narrowed, rows_of, share_corners, top_left_uv, unit_colors
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.graph import Scene
 
@@ -125,13 +125,8 @@ class _Model:
         options: dict[str, Any],
     ) -> Mesh:
         """OBJ indexes each attribute on its own, and a mesh indexes them together."""
-        if tables:
-            labels = np.zeros(len(corners), np.int64)
-            for table, rows in tables.values():
-                labels = labels * len(table) + rows
-            corners, originals, examples = split_seams(corners, labels, len(used))
-            used = used[originals]
-            options |= {name: table[rows[examples]] for name, (table, rows) in tables.items()}
+        corners, originals, attributes = share_corners(corners, len(used), tables)
+        used, options = used[originals], options | attributes
         if "uv" in options:
             options["uv"] = top_left_uv(options["uv"] * look.uv_scale + look.uv_offset)
         # Scanners write a texture and vertex colours as alternatives; multiplied, they would be too dark.
