@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
     from veduta.formats.loading import load
     from veduta.movies.movie import Movie
+    from veduta.movies.playback import animation
     from veduta.movies.turning import turntable
     from veduta.movies.video import VideoWriter
     from veduta.programs.material import Shader
@@ -40,6 +41,7 @@ _NAMES_BY_MODULE = {
     "errors": "ModelError SceneError VedutaError VedutaWarning",
     "formats.loading": "load",
     "movies.movie": "Movie",
+    "movies.playback": "animation",
     "movies.turning": "turntable",
     "movies.video": "VideoWriter",
     "programs.material": "Shader",
@@ -60,9 +62,9 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 __all__ = [
     "PBR", "Camera", "DirectionalLight", "Environment", "Explanation", "Frame", "Hits", "Lambert", "Lines", "Mesh",
     "ModelError", "Movie", "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight",
-    "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "axes", "axis_angle", "box", "cast",
-    "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded", "plane", "render", "sphere",
-    "studio_lights", "torus", "transform", "turntable", "view",
+    "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "animation", "axes", "axis_angle",
+    "box", "cast", "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded", "plane", "render",
+    "sphere", "studio_lights", "torus", "transform", "turntable", "view",
 ]  # fmt: skip
 
 

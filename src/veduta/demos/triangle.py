@@ -48,17 +48,12 @@ def viewer(degrees: float = 0, axis: Axis = Z_AXIS, **options: Any) -> vd.Viewer
     window = vd.Viewer(scene, make_camera(), title="Triangle", controls=None, size=SIZE, **options)
     window.text("Keys", "A and D turn, Esc quits")
     angle = window.text("Degrees", degrees)
-    count = window.text("Frames", 0)
 
     def turn(step: float) -> None:
         angle.value += step
         scene.find("triangle").rotation = vd.axis_angle(axis, angle.value)
 
-    def count_frame(seconds: float) -> None:
-        count.value = window.frame_count
-
     window.on_key("a", lambda: turn(+10))
     window.on_key("d", lambda: turn(-10))
     window.on_key("Escape", window.close)
-    window.on_frame(count_frame)
     return window
