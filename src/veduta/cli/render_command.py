@@ -14,7 +14,7 @@ from veduta.cli.viewpoint import Viewpoint
 @click.command(no_args_is_help=True)
 @options.model_argument
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
-              help="The file to write: .png, .jpg, .webp, .tiff, .npy or .npz.")  # fmt: skip
+              help="A .png, .jpg, .webp, .tiff, .npy or .npz; or .gif or .mp4 for the animation.")  # fmt: skip
 @click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
 @click.option(
     "--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors and glass."
@@ -38,8 +38,10 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("--camera", type=click.IntRange(min=0), metavar="N", help="Use the file's own camera N, from 0.")
 @click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
               help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip
+@click.option("--animation", metavar="NAME", help="The animation to play.  [default: the first]")
+@click.option("--fps", type=float, help="Frames a second, in a video.  [default: 25]")
 @click.option("--depth-scale", type=float, help="Write depth as 16-bit PNG: stored value x scale = depth.")
-@click.option("--quality", type=int, help="From 1 to 100, for JPEG and WebP.  [default: 90, and lossless]")
+@click.option("--quality", type=int, help="From 1 to 100, for JPEG, MP4 and WebP.  [default: 90, 80, lossless]")
 @click.option("--preview", is_flag=True, help="Write each output as a picture to look at, not as values.")
 @options.root_option
 @click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Threads to use.  [default: every core]")
@@ -49,6 +51,8 @@ def render(
     outputs: str,
     background: str | None,
     up: str | None,
+    animation: str | None,
+    fps: float | None,
     depth_scale: float | None,
     quality: int | None,
     preview: bool,
@@ -61,19 +65,24 @@ def render(
     An output that FILE's format cannot hold is written as .npy; a .npz holds them all.
     """
     from veduta.cli.destinations import plan_files, protect_textures, write_files
+    from veduta.cli.filming import film, wants_video
     from veduta.color import as_color
 
     # Everything that can be refused is checked before the model is read.
     names = tuple(name.strip() for name in outputs.split(","))
-    files = plan_files(model, out, names, depth_scale=depth_scale, quality=quality, preview=preview)
+    is_video = wants_video(out, animation, fps, outputs=names != ("color",), depth_scale=depth_scale, preview=preview)
+    files = {} if is_video else plan_files(model, out, names, depth_scale=depth_scale, quality=quality, preview=preview)
     viewpoint = Viewpoint(**{name: settings.pop(name) for name in Viewpoint._fields})
     viewpoint.check()
     backdrop = None if background is None else as_color(background, "--background")
 
     scene = vd.load(model, root=root)
-    protect_textures(scene, files)
+    protect_textures(scene, [out] if is_video else files)
     scene.background = backdrop or scene.background
     scene.up = up or scene.up
+    if is_video:
+        film(scene, viewpoint, animation, fps, **settings).save(out, quality=quality)
+        return
     camera = viewpoint.camera_for(scene)
     frame = vd.render(scene, camera, outputs=names, **settings)
     write_files(frame, files)

@@ -21,7 +21,7 @@ def wood(side: int = 512, planks: int = 2) -> NDArray[np.float64]:
     u, v = np.meshgrid(*[(np.arange(side) + 0.5) / side] * 2)
     plank, across = np.divmod(v * planks, 1)
     along = 2 * np.pi * u + 2.4 * plank
-    bend = 0.06 * np.sin(along + 4 * across) + 0.015 * np.sin(2 * along - 9 * across)
+    bend = 0.035 * np.sin(along + 4 * across) + 0.01 * np.sin(2 * along - 9 * across)
     rings = (7 * (across + bend) % 1) ** 3  # wood darkens through a year, and then starts pale again
     fibres = np.random.default_rng(0).random((side, 1))
     darkness = (0.65 * rings + 0.2 * fibres + 0.15 * (plank % 2))[..., None]
@@ -47,9 +47,7 @@ def save(path: str) -> None:
 
 def viewer(**options: Any) -> vd.Viewer:
     window = vd.Viewer(make_scene(), CAMERA, title="Fly", controls="fly", speed=1, size=SIZE, **options)
-    window.text("Look", "click, then move the mouse")
-    window.text("Move", "W, A, S and D")
     window.text("Zoom", "the wheel")
-    window.text("Leave", "Esc")
+    window.text("Quit", "Esc, once the mouse is free")
     window.on_key("Escape", window.close)
     return window
