@@ -78,9 +78,6 @@ def test_public_models_have_their_stated_counts(assets, folder):
     assert rows
     for name, count, is_cloud in rows:
         path = assets / folder / name
-        if re.search("Meshopt|KTX2", name):
-            assert re.search("does not support (EXT_meshopt|KHR_texture_basisu)", refusal(path))
-            continue
         with warnings.catch_warnings(action="ignore", category=vd.VedutaWarning):
             parts = geometries(vd.load(path))
         total = sum(len(part.vertices if is_cloud else getattr(part, "faces", ())) for part in parts)

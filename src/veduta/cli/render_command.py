@@ -38,8 +38,10 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("--camera", type=click.IntRange(min=0), metavar="N", help="Use the file's own camera N, from 0.")
 @click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
               help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip
+@click.option("--time", type=float, metavar="SECONDS", help="Pose the model at this moment.  [default: at rest]")
 @click.option("--animation", metavar="NAME", help="The animation to play.  [default: the first]")
 @click.option("--fps", type=float, help="Frames a second, in a video.  [default: 25]")
+@click.option("--variant", metavar="NAME", help="Use one of the model's other sets of materials.")
 @click.option("--depth-scale", type=float, help="Write depth as 16-bit PNG: stored value x scale = depth.")
 @click.option("--quality", type=int, help="From 1 to 100, for JPEG, MP4 and WebP.  [default: 90, 80, lossless]")
 @click.option("--preview", is_flag=True, help="Write each output as a picture to look at, not as values.")
@@ -51,8 +53,10 @@ def render(
     outputs: str,
     background: str | None,
     up: str | None,
+    time: float | None,
     animation: str | None,
     fps: float | None,
+    variant: str | None,
     depth_scale: float | None,
     quality: int | None,
     preview: bool,
@@ -70,13 +74,19 @@ def render(
 
     # Everything that can be refused is checked before the model is read.
     names = tuple(name.strip() for name in outputs.split(","))
-    is_video = wants_video(out, animation, fps, outputs=names != ("color",), depth_scale=depth_scale, preview=preview)
+    for_a_picture = {"outputs": names != ("color",), "time": time, "depth_scale": depth_scale, "preview": preview}
+    is_video = wants_video(out, animation if time is None else None, fps, **for_a_picture)
     files = {} if is_video else plan_files(model, out, names, depth_scale=depth_scale, quality=quality, preview=preview)
     viewpoint = Viewpoint(**{name: settings.pop(name) for name in Viewpoint._fields})
     viewpoint.check()
     backdrop = None if background is None else as_color(background, "--background")
 
     scene = vd.load(model, root=root)
+    scene.variant = variant
+    if time is not None:
+        if not scene.animations:
+            raise vd.SceneError(f"{model} has no animation; leave out --time")
+        scene.animate(time, animation)
     protect_textures(scene, [out] if is_video else files)
     scene.background = backdrop or scene.background
     scene.up = up or scene.up

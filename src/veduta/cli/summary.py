@@ -34,6 +34,8 @@ def summarize(scene: vd.Scene, problems: Iterable[str]) -> dict[str, list[str]]:
         **_extent(scene),
         "up": [scene.up],
         "materials": [text if count == 1 else f"{text} ({count:,} such)" for text, count in materials.items()],
+        "animations": [f"{clip.name} ({clip.duration:.3g} s)" for clip in scene.animations],
+        "variants": list(scene.variants),
         "missing": [*dict.fromkeys(problems), *_gaps(instances, meshes)] or ["nothing"],
     }
 

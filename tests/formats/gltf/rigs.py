@@ -1,9 +1,10 @@
 """Small glTF models that move."""
 
+import meshopt
 import numpy as np
 
 import veduta as vd
-from tests.formats.samples import Gltf
+from tests.formats.samples import SQUARE, SQUARE_FACES, Gltf
 
 
 def turn(degrees):
@@ -36,4 +37,30 @@ def skinned():
     skin = {"joints": [knee, hip], "inverseBindMatrices": model.accessor(by_column, type="MAT4")}
     model.json["nodes"][0] |= {"name": "leg", "skin": model.add("skins", skin)}
     model.json["scenes"][0]["nodes"].append(hip)
+    return model
+
+
+def add_variants(model):
+    """The square is white, or red in "red" and "also red". The variant "plain" changes nothing."""
+    names = ["red", "plain", "also red"]
+    model.json.setdefault("extensions", {})["KHR_materials_variants"] = {"variants": [{"name": n} for n in names]}
+    red = {"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}, "extensions": {"KHR_materials_unlit": {}}}
+    mapping = {"material": model.add("materials", red), "variants": [0, 2]}
+    model.primitive["extensions"] = {"KHR_materials_variants": {"mappings": [mapping]}}
+    return model
+
+
+def compress(model, accessor, rows, mode="ATTRIBUTES", *, name="EXT_meshopt_compression", version=0, **fields):
+    """Have an accessor read `rows` through meshopt, and return the extension's object."""
+    stride = rows.nbytes // len(rows)
+    view = model.json["bufferViews"][model.view(meshopt.encode_gltf_buffer(rows, mode, version))]
+    compressed = {**view, "byteStride": stride, "count": len(rows), "mode": mode, **fields}
+    view |= {"byteOffset": 0, "byteLength": rows.nbytes, "byteStride": stride, "extensions": {name: compressed}}
+    model.json["accessors"][accessor]["bufferView"] = len(model.json["bufferViews"]) - 1
+    return compressed
+
+
+def packed(model):
+    compress(model, 0, SQUARE, filter="NONE")
+    compress(model, 1, SQUARE_FACES.ravel().astype("u2"), "TRIANGLES")
     return model

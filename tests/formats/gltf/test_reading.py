@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import veduta as vd
+from tests.formats.gltf.rigs import add_variants
 from tests.formats.samples import LFS_POINTER, Gltf, geometries, load_with_warning, refusal
 
 QUARTER_TURN = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
@@ -86,7 +87,7 @@ def test_lights():
         "KHR_lights_punctual": {
             "lights": [
                 {"type": "directional", "intensity": 2 * math.pi},
-                {"type": "point", "color": [1, 0.5, 0]},
+                {"type": "point", "color": [1, 0.5, 0], "range": 7},
                 {"type": "spot", "spot": {"outerConeAngle": float(np.float32(math.pi / 2))}},
             ]
         }
@@ -97,7 +98,35 @@ def test_lights():
     assert_allclose([sun.intensity, *sun.direction], [2, 0, 0, -1])
     assert_allclose(bulb.color, vd.linear(1, 0.5, 0))
     assert (spot.inner_angle, spot.outer_angle) == (0, 90)
+    assert (bulb.range, spot.range) == (7, None)
     assert not vd.load(model.glb(), lights=False).flatten().layout.lights
+
+
+def test_variants():
+    scene = vd.load(add_variants(Gltf()).glb()).normalized()
+    assert (scene.variants, scene.variant) == (("red", "plain", "also red"), None)
+    for name, green in (("red", 0), ("plain", 1), ("also red", 0), (None, 1)):
+        scene.variant = name
+        assert (scene.variant, scene.flatten().layout.materials[0].color.g) == (name, green)
+    with pytest.raises(vd.SceneError, match="one of 'red', 'plain', 'also red', not 'blue'"):
+        scene.variant = "blue"
+
+
+def test_a_node_may_be_hidden():
+    model = Gltf()
+    model.json["nodes"][0]["extensions"] = {"KHR_node_visibility": {"visible": False}}
+    assert vd.load(model.glb()).bounds is None
+
+
+def test_every_public_model_loads_and_poses_without_a_warning(assets):
+    paths = [path for path in assets.rglob("*") if path.suffix in (".gltf", ".glb")]
+    assert len(paths) > 50
+    for path in paths:
+        scene = vd.load(path)  # a warning would fail the test
+        rest = np.ptp(scene.bounds, axis=0).max()
+        for clip in scene.animations:
+            scene.animate(clip.duration / 3, clip.name)
+            assert rest / 4 < np.ptp(scene.bounds, axis=0).max() < rest * 4, path
 
 
 def test_unsupported_extensions_are_named():

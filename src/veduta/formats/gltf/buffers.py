@@ -1,15 +1,15 @@
 """The bytes behind a document: its buffers, views of them, and the data that URIs lead to."""
 
 import binascii
-import os
+from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
-from veduta.errors import VedutaError
 from veduta.formats.detection import impostor
 from veduta.formats.gltf.fields import Fields
 from veduta.formats.source import CUT_SHORT, LFS_POINTER
 
-_LIMIT_VARIABLE = "VEDUTA_MAX_EXPANDED_GB"
+MESHOPT = "KHR_meshopt_compression", "EXT_meshopt_compression"
+_MOST_MESHOPT_ROWS_IN_A_BYTE = 256  # a block of that many has a header byte at the least
 _WIDENING = 4  # a stored byte may fairly become a float
 
 
@@ -19,31 +19,50 @@ class Buffers:
     def __init__(self, binary_chunk: memoryview | None) -> None:
         self._binary_chunk = binary_chunk
         self._contents: dict[str, memoryview] = {}
-        self._expanded = 0
-        try:
-            self._limit_gb = float(os.environ.get(_LIMIT_VARIABLE) or 2)
-        except ValueError:
-            raise VedutaError(f"{_LIMIT_VARIABLE} must be a number, not {os.environ[_LIMIT_VARIABLE]!r}") from None
+        self._decoded: dict[Fields, memoryview] = {}
 
     def view(self, owner: Fields) -> memoryview:
         """The bytes of the buffer view that `owner` refers to."""
         view = owner.follow("bufferView", "bufferViews")
+        compressed = next(filter(None, map(view.extension, MESHOPT)), None)
+        if compressed is None:
+            return self._stored(view)
+        if view not in self._decoded:
+            self._decoded[view] = self._decode_meshopt(compressed)
+        return self._decoded[view]
+
+    def reserve(self, owner: Fields, size: int) -> None:
+        """Call before allocating `size` bytes: compressed, sparse or reused data can ask for any amount."""
+        owner.source.reserve(owner.place, size)
+
+    def _stored(self, view: Fields) -> memoryview:
         buffer = view.follow("buffer", "buffers")
         uri = buffer.text("uri", "")
         if uri not in self._contents:
             self._contents[uri] = self._read(buffer)
-            self._expanded -= _WIDENING * len(self._contents[uri])
+            self.reserve(buffer, -_WIDENING * len(self._contents[uri]))
         content, start = self._contents[uri], view.whole("byteOffset", 0)
         end = start + view.whole("byteLength")
         if end > len(content):
             raise view.error(f"it ends at byte {end:,} of a buffer that has {len(content):,}: {CUT_SHORT}")
         return content[start:end]
 
-    def reserve(self, owner: Fields, size: int) -> None:
-        """Call before allocating `size` bytes: compressed, sparse or reused data can ask for any amount."""
-        self._expanded += size
-        if self._expanded > self._limit_gb * 1e9:
-            raise owner.error(f"the model expands to over {self._limit_gb:g} GB; set {_LIMIT_VARIABLE} to allow more")
+    def _decode_meshopt(self, compressed: Fields) -> memoryview:
+        import meshopt
+
+        count, stride = compressed.whole("count"), compressed.whole("byteStride")
+        mode: Any = compressed.text("mode")
+        filter: Any = compressed.text("filter", "NONE")
+        data = bytes(self._stored(compressed))
+        if count > _MOST_MESHOPT_ROWS_IN_A_BYTE * len(data):
+            raise compressed.error(
+                f"{count:,} rows are declared, but {len(data):,} bytes cannot hold them: {CUT_SHORT}"
+            )
+        self.reserve(compressed, count * stride)
+        try:
+            return memoryview(meshopt.decode_gltf_buffer(data, count, stride, mode, filter).ravel().view("u1"))
+        except (ValueError, RuntimeError) as error:
+            raise compressed.error(f"the meshopt data cannot be decoded ({error}): {CUT_SHORT}") from None
 
     def _read(self, buffer: Fields) -> memoryview:
         if not buffer.text("uri", ""):

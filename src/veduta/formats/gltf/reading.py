@@ -2,22 +2,24 @@
 
 from veduta.formats.gltf import materials
 from veduta.formats.gltf.animations import add_animations
-from veduta.formats.gltf.buffers import Buffers
+from veduta.formats.gltf.buffers import MESHOPT, Buffers
 from veduta.formats.gltf.container import unpack
 from veduta.formats.gltf.fields import Fields
 from veduta.formats.gltf.hierarchy import INSTANCING, Hierarchy
 from veduta.formats.gltf.meshes import VARIANTS
 from veduta.formats.gltf.nodes import LIGHTS, VISIBILITY, Builder
+from veduta.formats.gltf.textures import IMAGE_EXTENSIONS
 from veduta.formats.source import Source
 from veduta.scene.graph import Node, Scene
 
 _SUPPORTED = {
     *materials.EXTENSIONS,
+    *IMAGE_EXTENSIONS,
+    *MESHOPT,
     INSTANCING,
     LIGHTS,
     VARIANTS,
     VISIBILITY,
-    "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     "KHR_mesh_quantization",
     "KHR_texture_transform",

@@ -5,23 +5,26 @@ from pathlib import Path
 
 from veduta.formats.gltf.buffers import Buffers, embedded_data, file_reference
 from veduta.formats.gltf.fields import Fields
+from veduta.formats.gltf.ktx2 import decode_ktx2, is_ktx2
 from veduta.scene.textures import Texture
 
+IMAGE_EXTENSIONS = "EXT_texture_webp", "EXT_texture_avif", "KHR_texture_basisu"
 _REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
 _WRAPS = {_REPEAT: "repeat", 33071: "clamp", 33648: "mirror"}
 
 
 class Textures:
-    """Makes the textures that materials ask for. Images stay encoded, and each is fetched once."""
+    """Makes the textures that materials ask for. Each image is fetched once, and stays encoded unless it is KTX2."""
 
     def __init__(self, buffers: Buffers) -> None:
         self._buffers = buffers
-        self._images: dict[str, tuple[Path | bytes | None, str]] = {}
+        self._images: dict[Fields, tuple[Path | bytes | None, str]] = {}
+        self._decoded: dict[object, Texture | None] = {}
 
     def get(self, use: Fields, channel: str | None, uv_sets: int) -> Texture | None:
         """The texture as `use` lays it on, or None if its image or its set of coordinates is missing."""
         transform = use.child("extensions").child("KHR_texture_transform")
-        uv_set = transform.whole("texCoord", use.whole("texCoord", 0))
+        uv_set = max(int(transform.number("texCoord", use.number("texCoord", 0))), 0)  # some exporters write -1
         if (original := self._original(use.follow("index", "textures"))) is None:
             return None
         if uv_set >= uv_sets:
@@ -36,16 +39,23 @@ class Textures:
         )
 
     def _original(self, entry: Fields) -> Texture | None:
-        holder = entry if "source" in entry else entry.extension("EXT_texture_webp")
+        holder = entry if "source" in entry else next(filter(None, map(entry.extension, IMAGE_EXTENSIONS)), None)
         if holder is None:
             entry.source.note(f"{entry.place} has no image that Veduta can read")
             return None
         image = holder.follow("source", "images")
-        if image.place not in self._images:
-            self._images[image.place] = self._content_and_name(image)
+        if image not in self._images:
+            self._images[image] = self._content_and_name(image)
+        content, name = self._images[image]
         sampler = entry.follow("sampler", "samplers") if "sampler" in entry else Fields(entry.source, {})
         wrap = sampler.choice("wrapS", _WRAPS, _REPEAT), sampler.choice("wrapT", _WRAPS, _REPEAT)
-        return entry.source.texture(*self._images[image.place], wrap, _filter(sampler))
+        if content is None or not is_ktx2(content):
+            return entry.source.texture(content, name, wrap, _filter(sampler))
+        if (key := (content, wrap, _filter(sampler))) not in self._decoded:
+            pixels = decode_ktx2(self._buffers, image, content, name)
+            made = None if pixels is None else Texture(pixels, wrap=wrap, filter=_filter(sampler), name=name)
+            self._decoded[key] = made
+        return self._decoded[key]
 
     def _content_and_name(self, image: Fields) -> tuple[Path | bytes | None, str]:
         content = bytes(self._buffers.view(image)) if "bufferView" in image else embedded_data(image)
