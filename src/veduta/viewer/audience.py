@@ -4,6 +4,7 @@ import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import TracebackType
 from typing import Any
 
 from veduta.viewer.clients import Client
@@ -16,7 +17,7 @@ class Audience:
     def __init__(self) -> None:
         self.clients: list[Client] = []
         self._published: dict[str, Message] = {}
-        self._last_error = ""
+        self._reported: set[str] = set()
 
     @property
     def wants_frame(self) -> bool:
@@ -25,6 +26,7 @@ class Audience:
 
     def admit(self, client: Client) -> None:
         self.clients.append(client)
+        self._reported.clear()  # an error that keeps happening is news to this page
         for kind, fields in self._published.items():
             tell(client, kind, **fields)
 
@@ -47,16 +49,24 @@ class Audience:
 
     @contextmanager
     def reporting(self, *, repeats: bool = True) -> Iterator[None]:
-        """Show an exception, on the pages and on standard error, and carry on."""
+        """Show an exception, on the pages and on standard error, and carry on. Without `repeats`, only once."""
         try:
             yield
         except Exception as error:
-            details = traceback.format_exc()
-            place = "".join(traceback.format_tb(error.__traceback__))
-            if repeats or place != self._last_error:
+            trace = _beyond_the_viewer(error.__traceback__)
+            details = "".join(traceback.format_exception(None, error, trace))
+            place = "".join(traceback.format_tb(trace))
+            if repeats or place not in self._reported:
                 print(details, end="", file=sys.stderr)
                 self.announce("error", summary=f"{type(error).__name__}: {error}", details=details)
-            self._last_error = place
+            self._reported.add(place)
+
+
+def _beyond_the_viewer(trace: TracebackType | None) -> TracebackType | None:
+    """A traceback from where the viewer called someone else's code."""
+    while trace and trace.tb_next and trace.tb_frame.f_globals.get("__package__") == __package__:
+        trace = trace.tb_next
+    return trace
 
 
 def tell(client: Client, kind: str, picture: bytes = b"", **fields: Any) -> None:

@@ -13,6 +13,7 @@ from veduta.viewer.controllers import FlyController, OrbitController, Vector
 Size = tuple[int, int]
 
 MODES = ("orbit", "fly")
+LONGEST_STEP = 1.0  # seconds; a longer gap is a pause, such as a hidden tab, and must not make things leap
 _SECONDS_TO_CROSS = 4.0  # flying along the scene's diagonal, at the default speed
 _ORTHOGRAPHIC_FOV = 35.0
 
@@ -37,6 +38,7 @@ class Navigation:
         self._scene = scene
         self._speed = None if speed is None else as_positive(speed, "speed")
         self.mode = None if mode is None else as_choice(mode, "controls", MODES)
+        self._flown_at = 0.0
         self.place(camera)
 
     @property
@@ -69,6 +71,12 @@ class Navigation:
         if self._controller is None:
             self._controller = self._start_flying(size) if self.mode == "fly" else self._start_orbiting(size)
         return self._controller
+
+    def fly_until(self, time: float) -> None:
+        """Move as the held keys say. Call it before they change too, so that frames have no say in the distance."""
+        if self.flying and time > self._flown_at:
+            self.flying.advance(min(time - self._flown_at, LONGEST_STEP))
+        self._flown_at = max(time, self._flown_at)
 
     def frame_all(self, size: Size) -> None:
         """Show the whole scene, from the present direction."""

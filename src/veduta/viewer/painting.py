@@ -10,7 +10,7 @@ import veduta as vd
 from veduta.errors import collect_warnings
 from veduta.viewer.navigation import Size
 from veduta.viewer.quality import Quality
-from veduta.viewer.styling import Restyler
+from veduta.viewer.styling import Restyler, ink_for
 
 DISPLAYS = {"color": "color", "depth": "depth", "normals": "normal", "ids": "object_id", "wireframe": "color"}
 """The output behind each way of showing the scene."""
@@ -62,14 +62,15 @@ class Painter:
         """A JPEG while moving, and else a PNG. Samples that the options ask for are the most that it takes."""
         start, output = perf_counter(), DISPLAYS[self.display]
         size = self.fixed_size(camera) or _scaled(self._window, quality.scale)
-        asked = options.get("samples")
-        samples = quality.samples if asked is None or (moving and asked != 1) else asked
-        scene = self._styled(wireframe=self.display == "wireframe")
+        samples = options.get("samples") or quality.samples
+        samples = min(samples, quality.samples) if moving else samples
+        ink = ink_for(self._scene.background or self._backdrop) if self.display == "wireframe" else None
+        scene = self._restyler.styled(cull=self.cull, ink=ink)
         options = options | {"samples": samples}
         with collect_warnings() as warnings:
             frame = vd.render(scene, camera, size=size, outputs=output, **options)
         data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
-        return Picture(data, samples, perf_counter() - start, warnings)
+        return Picture(data, samples if output == "color" else 1, perf_counter() - start, warnings)
 
     def pick(self, camera: vd.Camera, x: float, y: float) -> Hit | None:
         """The node, face and position that are seen at these shares of the picture's width and height."""
@@ -79,14 +80,11 @@ class Painter:
         pixel_from_clip = np.diag([float(width), height, 1, 1])
         pixel_from_clip[:2, 3] = width * (1 - 2 * x), height * (2 * y - 1)
         narrow = vd.Camera.from_matrices(view, pixel_from_clip @ projection)
+        scene = self._restyler.styled(cull=self.cull)
         with collect_warnings():
-            frame = vd.render(self._styled(), narrow, size=(1, 1), outputs=("object_id", "face_id", "position"))
+            frame = vd.render(scene, narrow, size=(1, 1), outputs=("object_id", "face_id", "position"))
         node = self._scene.flatten().layout.nodes_by_id.get(int(frame.object_id[0, 0]))
         return None if node is None else Hit(node, int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
-
-    def _styled(self, *, wireframe: bool = False) -> vd.Scene:
-        fields: dict[str, Any] = {"wireframe": True} if wireframe else {}
-        return self._restyler.styled(**fields | ({"cull": "back"} if self.cull else {}))
 
     def _jpeg(self, frame: vd.Frame, output: str) -> bytes:
         pixels = frame.rgb(self._backdrop) if output == "color" else frame.preview(output)

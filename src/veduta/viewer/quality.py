@@ -36,14 +36,18 @@ class Governor:
         else:
             self._streak = min(self._streak, 0) - 1 if seconds < _ROOM_TO_SPARE else 0
         if self._streak >= 2 or self._streak <= -4:
-            self._step(-1 if self._streak < 0 else ceil(log2(seconds / _TOO_SLOW)))
+            self._go_to(self._rung + (-1 if self._streak < 0 else _halvings(seconds)))
 
-    def rest(self) -> None:
-        """Start the next movement a rung higher, in case the slowness had another cause."""
-        self._step(-1)
+    def calibrate(self, seconds: float) -> None:
+        """Take the time of a `GOOD` frame at rest, so that the next movement is fluid from its start."""
+        self._go_to(_halvings(seconds))
 
-    def _step(self, rungs: int) -> None:
-        self._rung, self._streak = min(max(self._rung + rungs, 0), len(_LADDER) - 1), 0
+    def _go_to(self, rung: int) -> None:
+        self._rung, self._streak = min(max(rung, 0), len(_LADDER) - 1), 0
+
+
+def _halvings(seconds: float) -> int:
+    return ceil(log2(seconds / _TOO_SLOW))
 
 
 def patience(quality: Quality, seconds: float) -> float:

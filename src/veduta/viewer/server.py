@@ -8,9 +8,10 @@ from pathlib import Path
 from threading import Thread
 
 import uvicorn
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
-from starlette.routing import Mount, Router, WebSocketRoute
+from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -94,7 +95,7 @@ class Server:
         files = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
         routes = [WebSocketRoute(f"/{token}/socket", self._converse), Mount(f"/{token}", files)]
         config = uvicorn.Config(
-            Guard(Router(routes), token, host),
+            Guard(Starlette(routes=routes), token, host),
             ws="websockets-sansio",
             ws_max_size=MAX_MESSAGE_BYTES,
             ws_per_message_deflate=False,  # pictures are compressed already

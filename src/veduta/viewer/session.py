@@ -9,12 +9,12 @@ from typing import Any
 
 from veduta.viewer.audience import Audience
 from veduta.viewer.clients import Client
+from veduta.viewer.navigation import LONGEST_STEP
 from veduta.viewer.protocol import Message, parse
-from veduta.viewer.quality import Governor, Quality, after_moving, patience, refined
+from veduta.viewer.quality import GOOD, Governor, Quality, after_moving, patience, refined
 from veduta.viewer.stage import Stage
 
 _SHORTEST_FRAME = 1 / 120
-_LONGEST_STEP = 1.0  # seconds; a longer gap is a pause, such as a hidden tab, and must not make things leap
 _MOST_WAITING = 10_000  # messages; beyond that the oldest are dropped
 
 
@@ -85,7 +85,7 @@ class Session:
         if message["type"] == "shown":
             client.frame_shown()
         else:
-            self._inbox.append((client, message))
+            self._inbox.append((client, message | {"at": monotonic()}))
         self.wake()
 
     def _run(self) -> None:
@@ -158,10 +158,10 @@ class Session:
 
     def _animate(self) -> None:
         now = monotonic()
-        seconds = 0.0 if self._stepped_at is None else min(now - self._stepped_at, _LONGEST_STEP)
+        seconds = 0.0 if self._stepped_at is None else min(now - self._stepped_at, LONGEST_STEP)
         self._stepped_at = now
-        if flyer := self.stage.navigation.flying:
-            flyer.advance(seconds)
+        if self.stage.navigation.flying:
+            self.stage.navigation.fly_until(now)
             self._stale = True
         for callback in tuple(self.stage.frame_callbacks):
             with self._audience.reporting(repeats=False):
@@ -187,9 +187,9 @@ class Session:
 
         if moving and not is_first:
             self._governor.record(picture.seconds)
+        elif not moving and quality == GOOD:
+            self._governor.calibrate(picture.seconds)
         self._refinement = (after_moving if moving else refined)(quality, picture.seconds)
-        if self._refinement is None:
-            self._governor.rest()
         self._drawn_at = started
         self._refine_at = monotonic() + patience(quality, 0.0 if is_first else picture.seconds)
         self.frame_count += moving

@@ -59,12 +59,12 @@ class Stage:
         return not isinstance(self._control(later["index"]), Button)
 
     def handle(self, client: Client, message: Message) -> None:
-        """Act on a message that `protocol.parse` has passed."""
+        """Act on a message that `protocol.parse` has passed, with the time that it came "at"."""
         kind, value = message["type"], message.get("value")
         if kind in _STEERING:
             if self.navigation.mode is not None:
                 self._steer(message)
-                if kind not in ("release", "hold"):
+                if kind != "release":
                     self.on_change()
         elif kind == "window":
             ratio = message["ratio"]
@@ -122,6 +122,7 @@ class Stage:
                 if kind == "look":
                     flyer.look(message["x"], message["y"])
                 elif kind == "hold":
+                    navigation.fly_until(message["at"])
                     flyer.keys = set(message["keys"])
                 else:
                     flyer.release()

@@ -153,9 +153,9 @@ class Viewer:
     def close(self) -> None:
         """Stop for good, and free the port. A callback may call this."""
         self._session.close()
-        atexit.unregister(self.close)
         if self._session.is_calling or self._pauser == get_ident():
             return  # the viewer's thread cannot end before the caller has finished
+        atexit.unregister(self.close)
         self._session.wait()
         if self._server is not None:
             self._server.wait()

@@ -40,7 +40,3 @@ export function icon(name) {
 export function iconButton(name, label, onclick) {
   return element("button.vd-icon", { title: label, "aria-label": label, onclick }, icon(name));
 }
-
-export function capitalized(word) {
-  return word[0].toUpperCase() + word.slice(1);
-}

@@ -1,13 +1,14 @@
 // The kinds of input. Each function gives an element, and a `set` that shows a value from Python.
 
-import { capitalized, element } from "./dom.js";
+import { element } from "./dom.js";
 
 const ECHO_MILLISECONDS = 300;
 
 /** A row of buttons, one of which is chosen. */
 export function segments(label, choose) {
   const group = element("div.vd-segments", { role: "group", "aria-label": label });
-  const button = (value) => element("button", { value, onclick: () => choose(value) }, capitalized(value));
+  const caption = (value) => (value === "ids" ? "IDs" : value[0].toUpperCase() + value.slice(1));
+  const button = (value) => element("button", { value, onclick: () => choose(value) }, caption(value));
   return {
     element: group,
     set(chosen, values) {

@@ -9,7 +9,7 @@ export class Pointer {
   /** "orbit", "fly", or null for a still camera. */
   mode = null;
   #down = new Map();
-  #travel = 0;
+  #isDrag = false;
   #lockedAt = { x: 0, y: 0 };
   #surface;
   #picture;
@@ -42,7 +42,7 @@ export class Pointer {
   }
 
   #press(event) {
-    if (!this.#down.size) this.#travel = 0;
+    this.#isDrag = this.#down.size > 0;
     if (this.#isLocked) return;
     this.#down.set(event.pointerId, { x: event.clientX, y: event.clientY });
     this.#surface.setPointerCapture(event.pointerId);
@@ -54,11 +54,8 @@ export class Pointer {
     const to = { x: event.clientX, y: event.clientY };
     const [dx, dy] = [to.x - from.x, to.y - from.y];
     const other = [...this.#down.values()].find((each) => each !== from);
-    this.#travel += Math.hypot(dx, dy);
-    if (this.#travel <= CLICK_SLOP) {
-      this.#travel = 0; // measured from the press, until it counts as a drag
-      return;
-    }
+    this.#isDrag ||= Math.hypot(dx, dy) > CLICK_SLOP;
+    if (!this.#isDrag) return;
     this.#down.set(event.pointerId, to);
     const height = this.#picture.area.height || 1;
     if (other) {
@@ -77,7 +74,7 @@ export class Pointer {
 
   #click(event) {
     if (this.#isLocked) this.#send("pick", { x: 0.5, y: 0.5 });
-    else if (this.#travel > CLICK_SLOP) return;
+    else if (this.#isDrag) return;
     else if (this.mode === "fly" && event.pointerType !== "touch") this.#surface.requestPointerLock();
     else this.#point("pick", event);
   }

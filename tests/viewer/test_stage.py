@@ -1,0 +1,100 @@
+"""What the page's own switches do."""
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import veduta as vd
+from tests.viewer.visiting import CAMERA, CLEAR, RED, middle
+from veduta.engines.rendering import ENGINES
+from veduta.viewer.outline import MOST_ROWS, Outline
+from veduta.viewer.painting import Painter
+
+SIZE = (80, 60)
+
+
+@pytest.mark.parametrize(("display", "output"), [("depth", "depth"), ("normals", "normal"), ("ids", "object_id")])
+def test_data_is_shown_as_its_preview(viewer, visit, display, output):
+    page = visit(viewer)
+    page.send("display", value=display)
+    assert np.array_equal(page.saved(), vd.render(viewer.scene, CAMERA, size=SIZE, outputs=output).preview(output))
+
+
+def test_switches_set_the_options_and_options_the_switches(viewer, visit):
+    page = visit(viewer)
+    assert page.next("settings")["engines"] == list(ENGINES)
+    page.send("engine", value="ray")
+    page.send("switch", name="ground", value=True)
+    assert page.next("settings", lambda settings: settings["ground"])["shadows"]
+    assert dict(viewer.options) == {"engine": "ray", "ground": "shadow"}
+    viewer.options["shadows"] = False
+    assert page.next("settings", lambda settings: not settings["shadows"])["engine"] == "ray"
+
+
+def test_wireframe_and_culling_leave_the_materials_alone(viewer, visit):
+    page, material = visit(viewer), viewer.scene.find("cube").material
+    revision, solid = material.revision, page.saved()[..., 3] > 0
+    page.send("display", value="wireframe")
+    assert 0 < (page.saved()[..., 3] > 0).sum() < solid.sum() * 0.7
+    page.send("display", value="color")
+    viewer.camera = vd.Camera.look_at((0, 0, 0), (0, 0, -1))  # inside the cube
+    assert middle(page.saved()) == RED
+    page.send("switch", name="cull", value=True)
+    assert middle(page.saved()) == CLEAR
+    assert (material.revision, material.cull, material.wireframe) == (revision, "none", False)
+
+
+@pytest.mark.parametrize(("background", "ink"), [("white", [43, 48, 58, 255]), ("black", [213, 217, 224, 255])])
+def test_a_wireframe_stands_out_from_the_background(viewer, visit, background, ink):
+    viewer.scene.background, viewer.options["samples"] = background, 1
+    page = visit(viewer)
+    page.send("display", value="wireframe")
+    assert ink in page.saved().reshape(-1, 4).tolist()
+
+
+def shift(v, uniforms):
+    v.position = v.position + uniforms.offset
+
+
+@pytest.mark.parametrize("message", [{"kind": "display", "value": "wireframe"}, {"kind": "switch", "name": "cull"}])
+def test_a_restyled_scene_follows_its_vertex_shaders(viewer, visit, message):
+    shader = viewer.scene.find("cube").material = vd.Shader(vertex=shift, uniforms={"offset": (1, 0, 0)})
+    page = visit(viewer)
+    page.send(**{"value": True} | message)
+    assert page.saved()[..., 3].nonzero()[1].min() > 40
+    shader.uniforms["offset"] = (-1, 0, 0)
+    assert page.saved()[..., 3].nonzero()[1].max() < 40
+
+
+@pytest.mark.parametrize("camera", [CAMERA, vd.Camera.orthographic((1, 2, 3), (0, 0, 0), height=3)])
+def test_a_pick_agrees_with_the_whole_frame(scene, camera):
+    scene.add(vd.torus(), position=(0.4, 0, 0.3))
+    frame = vd.render(scene, camera, size=SIZE, outputs=("object_id", "face_id", "position"))
+    painter = Painter(scene, SIZE)
+    for x, y in [(2, 2), (33, 22), (45, 37), (52, 30)]:
+        hit = painter.pick(camera, (x + 0.5) / 80, (y + 0.5) / 60)
+        node = frame.nodes.get(frame.object_id[y, x])
+        assert hit == (node and (node, frame.face_id[y, x], approx(frame.position[y, x], abs=1e-4)))
+
+
+def test_a_huge_window_gets_no_more_than_4k(scene):
+    painter = Painter(scene, None)
+    painter.fit(16000, 9000, "#ffffff")
+    assert painter.size(CAMERA) == (3840, 2160)
+
+
+def test_warnings_go_to_the_page(viewer, visit):
+    viewer.scene.find("cube").visible = False
+    assert "shows nothing" in visit(viewer).next("warnings")["warnings"][0]
+
+
+def test_nodes_keep_their_numbers_while_the_tree_changes(scene):
+    outline, last = Outline(scene), scene.add().add(vd.PointLight())
+    rows = outline.describe()["rows"]
+    assert [(row["depth"], row["kind"]) for row in rows] == [(0, "Mesh"), (0, "Group"), (1, "PointLight")]
+    scene.find("cube").remove()
+    for _ in range(MOST_ROWS):
+        scene.add()
+    listed = outline.describe()
+    assert (len(listed["rows"]), listed["more"]) == (MOST_ROWS, True)
+    assert (outline.find(rows[0]["node"]), outline.find(rows[2]["node"])) == (None, last)
