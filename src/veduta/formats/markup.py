@@ -90,6 +90,9 @@ class Tag:
         if default is not None and not text.strip():
             return list(default)
         values = self._parsed(text.replace(", ", " "), np.float64)
+        if len(values) > count > 1:
+            self.source.note(f"line {self.line} has more numbers than are needed")
+            values = values[:count]
         if len(values) != count or not np.isfinite(values).all():
             wanted = "a finite number" if count == 1 else f"{count} finite numbers"
             raise self.error(f"{attribute or 'the text'} must be {wanted}, not {text[:60]!r}")
@@ -125,7 +128,10 @@ class Tag:
 
 def parse(source: Source, root: str, stream: IO[bytes] | None = None, columns: Columns | None = None) -> Tag:
     """The tree of the source, or of `stream`, whose outermost tag must be named `root`."""
-    stream, tables = stream or BytesIO(source.data), columns or {}
+    data = source.data
+    if data.endswith((b"\n\0", b">\0")) and not data.startswith(b"\xff\xfe"):  # a C string's end, but not UTF-16
+        data = data[:-1]
+    stream, tables = stream or BytesIO(data), columns or {}
     parser = expat.ParserCreate()
     parser.buffer_text = True
     # Files that were edited by hand often have blank lines before their declaration, which Expat refuses.

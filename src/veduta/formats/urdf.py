@@ -20,7 +20,7 @@ from veduta.scene.joints import Joint, Mimic, articulate
 from veduta.scene.materials import Material, Phong
 from veduta.transform import Floats
 
-_MOVING, _STILL = ("revolute", "continuous", "prismatic"), ("fixed", "floating", "planar")
+_MOVING, _STILL = ("revolute", "continuous", "prismatic"), ("fixed", "floating", "planar", "spherical")
 _Z_FROM_Y = transform.axis_angle((1, 0, 0), 90)  # URDF's cylinders lie along Z, and ours along Y
 _SHAPE_BYTES = 100_000
 
@@ -103,8 +103,11 @@ def _mimic(joint: Tag, joints: dict[str, Tag]) -> Mimic | None:
     result, seen = Mimic("", 1, 0), {joint}
     while mimic := joint.first("mimic"):
         leader = mimic.get("joint")
-        if leader not in joints or joints[leader] in seen:
-            raise mimic.error(f"the joint {leader!r} is missing, or leads back to this one")
+        if leader not in joints:
+            joint.source.note(f"{joint.get('name')!r} moves on its own, since it mimics the missing {leader!r}")
+            break
+        if joints[leader] in seen:
+            raise mimic.error("the joints mimic each other in a cycle")
         offset = result.offset + result.multiplier * mimic.number("offset", 0)
         result = Mimic(leader, result.multiplier * mimic.number("multiplier", 1), offset)
         seen.add(joint := joints[leader])
@@ -121,6 +124,7 @@ class _Painter:
         self._definitions = {tag.get("name", ""): tag for tag in reversed(definitions) if tag.children}
         self._materials: dict[tuple[Tag, bool], Material] = {}
         self._meshes: dict[Path, tuple[Scene, float]] = {}
+        self._plain: set[Mesh] = set()
 
     def add(self, link: Node, visual: Tag) -> None:
         node = link.add(name=visual.get("name", "") or None, matrix=_origin(visual))
@@ -132,9 +136,8 @@ class _Painter:
         for part in node.walk():
             self._source.reserve(f"line {visual.line}", NODE_BYTES)
             # As in RViz, a mesh's own materials and colours win.
-            thing = part.thing
-            if isinstance(thing, Mesh) and not thing.material and thing.colors is None and thing.face_colors is None:
-                part.material = self._material(visual.first("material"), has_uv=thing.uv is not None)
+            if isinstance(mesh := part.thing, Mesh) and (mesh in self._plain or not _is_painted(mesh)):
+                part.material = self._material(visual.first("material"), has_uv=mesh.uv is not None)
 
     def _add_shape(self, node: Node, shape: Tag) -> None:
         if shape.name == "mesh":
@@ -153,7 +156,7 @@ class _Painter:
                 if radius and shape.name != "cylinder":
                     for z in sorted({-length / 2, length / 2}):
                         node.add(shapes.sphere(radius), position=(0, 0, z), rotation=_Z_FROM_Y)
-            case _:
+            case name if name not in ("material", "origin"):  # these are only misplaced
                 self._source.omit(f"<{shape.name}> shapes")
 
     def _mesh(self, shape: Tag) -> tuple[Scene, float]:
@@ -163,13 +166,23 @@ class _Painter:
             raise shape.error(f"cannot find {shape.get('filename')!r} ({references.advice})")
         if path not in self._meshes:
             model, metres_per_unit = read_part(self._source, path)
-            for node in model.walk():
-                if not isinstance(node.thing, Geometry):
-                    node.thing = None  # the cameras that modelling programs leave behind
-                elif isinstance(node.thing, Mesh) and path.suffix.lower() == ".stl":
-                    node.thing.face_colors = None  # an exporter's default, which would hide the link's colour
+            self._strip(model, path.suffix.lower())
             self._meshes[path] = model, metres_per_unit
         return self._meshes[path]
+
+    def _strip(self, model: Scene, suffix: str) -> None:
+        """Set aside what exporters put in unasked: cameras, and default colours that would hide the link's."""
+        for node in model.walk():
+            if not isinstance(node.thing, Geometry):
+                node.thing = None
+        meshes = [node.thing for node in model.walk() if isinstance(node.thing, Mesh)]
+        if suffix == ".stl":
+            for mesh in meshes:
+                mesh.face_colors = None
+        elif suffix == ".obj" and len(paints := {mesh.material for mesh in meshes}) == 1:
+            paint = paints.pop()
+            if paint and not paint.texture and len(set(paint.color[:3])) == 1:
+                self._plain.update(meshes)
 
     def _material(self, use: Tag | None, *, has_uv: bool) -> Material | None:
         tag = use if use is None or use.children else self._definitions.get(use.get("name", ""))
@@ -184,6 +197,10 @@ class _Painter:
             tint, name = unit_colors(np.array([rgb], float))[0], tag.get("name", "") or None
             self._materials[tag, has_uv] = Phong(tint, texture=texture, opacity=min(max(alpha, 0), 1), name=name)
         return self._materials[tag, has_uv]
+
+
+def _is_painted(mesh: Mesh) -> bool:
+    return mesh.material is not None or mesh.colors is not None or mesh.face_colors is not None
 
 
 def _file_reference(tag: Tag) -> str:

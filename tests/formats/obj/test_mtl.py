@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 
 import veduta as vd
 from tests.formats.samples import LFS_POINTER, OBJ_MAPPED, geometries, load_with_warning, only, png
@@ -58,7 +60,38 @@ def test_texture_names(model, reference):
 def test_map_options(model):
     mesh = only(model(b"map_Kd -s 2 3 1 -o 0.5 0.25 -clamp on mask.png"))
     assert mesh.material.texture.wrap == ("clamp", "clamp")
-    assert_allclose(mesh.uv[[0, 2]], [[0.5, 0.75], [2.5, -2.25]])
+    matrix = np.reshape(mesh.material.texture.uv_matrix, (2, 3))
+    assert_allclose(mesh.uv[[0, 2]] @ matrix[:, :2].T + matrix[:, 2], [[0.5, 0.75], [2.5, -2.25]])
+
+
+def test_physical_keys(model):
+    material = only(model(b"Pr 0.2\nPm 0\nmap_Pm -imfchan b mask.png\nPs 0.4\nPc 0.5\nPcr 0.6\nNi 1.3")).material
+    assert (material.roughness, material.metallic, material.metallic_texture.channel) == (0.2, 1, "b")
+    assert (material.sheen_color[0], material.clearcoat, material.clearcoat_roughness) == (0.4, 0.5, 0.6)
+    assert material.ior == 1.3
+    assert only(model(b"map_Pr mask.png")).material.roughness == 1
+
+
+@pytest.mark.parametrize("statement", [b"norm -bm 2 n.png", b"map_Bump -bm 2 n.png", b"bump n.png -bm 2"])
+def test_a_normal_map_is_kept_as_it_is(model, tmp_path, statement):
+    (tmp_path / "n.png").write_bytes(image := png((130, 120, 250)))
+    material = only(model(statement)).material
+    assert (material.normal_texture.image, material.normal_scale) == (image, 2)
+
+
+@pytest.mark.parametrize(("turns", "normal"), [(0, (-1, 0, 1)), (1, (0, -1, 1))])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_a_height_map_leans_normals_downhill(model, tmp_path, turns, normal, dtype):
+    ramp = np.tile(np.clip((np.arange(500) - 250) / 5, 0, 1), (500, 1))  # rises by a hundredth of the width, at 45°
+    Image.fromarray((np.rot90(ramp, turns) * np.iinfo(dtype).max).astype(dtype)).save(tmp_path / "h.png")
+    pixels = only(model(b"bump h.png")).material.normal_texture.image / 127.5 - 1
+    assert_allclose(pixels[247, 252], np.divide(normal, 2**0.5), atol=0.01)
+    assert_allclose(pixels[100, 100], (0, 0, 1), atol=0.01)
+
+
+def test_a_damaged_bump_map_is_left_out(model, tmp_path):
+    (tmp_path / "h.png").write_bytes(png(size=(300, 300))[:200])
+    assert "'h.png' is left out" in load_with_warning(model(b"bump h.png"))[1]
 
 
 def test_opacity_maps(model):

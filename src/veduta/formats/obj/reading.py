@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from veduta.formats.nodes import add_parts
 from veduta.formats.obj.corners import ABSENT, Corners
-from veduta.formats.obj.mtl import Library, Look
+from veduta.formats.obj.mtl import Library
 from veduta.formats.obj.smoothing import FLAT, group_normals
 from veduta.formats.obj.statements import Statements, read_statements
 from veduta.formats.polygons import Indices, segments, triangulate
@@ -17,6 +17,7 @@ from veduta.formats.text import Rows, as_name
 from veduta.formats.vertices import compact, narrowed, rows_of, share_corners, top_left_uv, unit_colors
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.graph import Scene
+from veduta.scene.materials import Material
 
 _UNSAID = -1  # the smoothing group before any `s` statement
 _Part = tuple[int, int, Geometry]  # an object's number, a group's number, and something in them
@@ -87,7 +88,7 @@ class _Model:
 
         runs = self._runs(faces, counts, has_uv, has_normals, ~has_normals & (smoothing == FLAT))
         for (number, group, material, with_uv, with_normals, is_flat), rows in runs:
-            look = self._library.look(self._material_names[material], has_uv=bool(with_uv))
+            paint = self._library.material(self._material_names[material], has_uv=bool(with_uv))
             tables: dict[str, tuple[NDArray[Any], Indices]] = {}
             if with_uv:
                 tables["uv"] = self._statements.uv, uv_rows[rows].ravel()
@@ -95,7 +96,11 @@ class _Model:
                 tables["normals"] = normals, normal_rows[rows].ravel()
             # The only mesh of a file keeps every vertex, so that they can be looked up by their numbers.
             used, corners = (np.arange(len(self._positions)), triangles) if len(runs) == 1 else compact(triangles[rows])
-            yield number, group, self._mesh(used, corners.ravel(), tables, look, {"crease_angle": 0} if is_flat else {})
+            yield (
+                number,
+                group,
+                self._mesh(used, corners.ravel(), tables, paint, {"crease_angle": 0} if is_flat else {}),
+            )
 
     def _smoothing_groups(self, faces: Corners) -> Indices:
         smoothing = self._statements.smoothing
@@ -121,18 +126,18 @@ class _Model:
         used: Indices,
         corners: Indices,
         tables: dict[str, tuple[NDArray[Any], Indices]],
-        look: Look,
+        material: Material | None,
         options: dict[str, Any],
     ) -> Mesh:
         """OBJ indexes each attribute on its own, and a mesh indexes them together."""
         corners, originals, attributes = share_corners(corners, len(used), tables)
         used, options = used[originals], options | attributes
         if "uv" in options:
-            options["uv"] = top_left_uv(options["uv"] * look.uv_scale + look.uv_offset)
+            options["uv"] = top_left_uv(options["uv"])
         # Scanners write a texture and vertex colours as alternatives; multiplied, they would be too dark.
-        if look.material is None or look.material.texture is None:
+        if material is None or material.texture is None:
             options["colors"] = rows_of(self._colors, used)
-        return Mesh(self._positions.take(used, axis=0), corners.reshape(-1, 3), material=look.material, **options)
+        return Mesh(self._positions.take(used, axis=0), corners.reshape(-1, 3), material=material, **options)
 
 
 def _vertex_colors(vertices: Rows) -> NDArray[Any] | None:
