@@ -42,7 +42,7 @@ class Deformation:
             if steps := [(weight, target[name]) for weight, target in active if name in target]:
                 arrays[name] = rest.copy()
                 arrays[name][:, :3] += sum(weight * step for weight, step in steps)
-        if joints is not None and self.influences is not None:
+        if joints is not None and self.influences is not None and self.influences.joint_count <= len(joints):
             arrays = self.influences.applied(joints, arrays)
         return {name: read_only(array) for name, array in arrays.items()}
 

@@ -134,6 +134,32 @@ def test_a_mesh_that_is_copied_without_its_joints_keeps_its_pose():
     assert_allclose(world_vertices(scene), BENT, atol=1e-6)
 
 
+def test_a_child_without_a_skin_does_not_take_its_parents():
+    model = skinned()
+    model.json["nodes"][0]["children"] = [model.add("nodes", {"mesh": 0})]
+    model.json["nodes"][1]["rotation"] = turn(90).tolist()
+    assert_array_equal(world_vertices(vd.load(model.glb()), 1), SQUARE)
+
+
+def test_posed_copies_count_as_expanded_data(monkeypatch):
+    monkeypatch.setenv("VEDUTA_MAX_EXPANDED_GB", "0.0001")
+    model = add_targets(Gltf())
+    vd.load(model.glb())
+    model.json["nodes"][0]["children"] = [model.add("nodes", {"mesh": 0}) for _ in range(1000)]
+    assert "expands to over" in refusal(model.glb())
+
+
+def test_a_vertex_shader_receives_the_posed_mesh():
+    def stretch(vertex, uniforms):
+        vertex.position = vertex.position * 3.0
+
+    scene = vd.load(skinned().glb())
+    scene.material = vd.Shader(vertex=stretch)
+    assert_allclose(scene.bounds[1], [3, 3, 0])
+    scene.find("knee").position = 0, 2, 0
+    assert_allclose(scene.bounds[1], [3, 6, 0])
+
+
 def test_faulty_skins_and_targets():
     model = skinned()
     model.json["skins"][0]["joints"] = [1]

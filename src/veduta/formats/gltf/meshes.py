@@ -90,7 +90,8 @@ def _surface(attributes: Attributes, faces: Indices, uv_sets: int, material: Mat
     if "NORMAL" in attributes:
         mesh.normals = usable_normals(attributes.read("NORMAL", "VEC3", normalized=True))
     if "TANGENT" in attributes and mesh.normals is not None:  # they belong to the normals
-        mesh.tangents = _finite(attributes.read("TANGENT", "VEC4", normalized=True))
+        tangents = _finite(attributes.read("TANGENT", "VEC4", "VEC3", normalized=True))
+        mesh.tangents = tangents if tangents.shape[1] == 4 else None  # some exporters forget the sign
     return mesh
 
 

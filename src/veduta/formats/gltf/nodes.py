@@ -18,6 +18,7 @@ from veduta.scene.graph import Node
 from veduta.scene.skins import Skin
 
 LIGHTS, VISIBILITY = "KHR_lights_punctual", "KHR_node_visibility"
+_POSED_BYTES_PER_VERTEX = 40
 _IDENTITY = tuple(np.eye(4).ravel().tolist())
 _INSTANCE_ATTRIBUTES = {
     "TRANSLATION": ("position", "VEC3"),
@@ -57,11 +58,16 @@ class Builder:
     def _add(self, parent: Node, entry: Fields) -> Node:
         """Add the node and what it holds, but not its children."""
         parts = self._parts(entry)
+        weights = read_weights(entry) if parts else ()
+        if weights or "skin" in entry:  # each such node gets its own posed copy
+            self._buffers.reserve(entry, _POSED_BYTES_PER_VERTEX * sum(len(part.geometry.vertices) for part in parts))
+        else:
+            parts = [part._replace(deformation=None) if part.deformation else part for part in parts]
         instances = self._instances(entry) if parts else None
         node = _add_mesh(parent, [] if instances else parts, *self._optics(entry), name=entry.name, **_transform(entry))
         for transform in instances or ():
             _add_mesh(node, parts, **transform)
-        if parts and (weights := read_weights(entry)):
+        if weights:
             node._weights = weights
         if (visibility := entry.extension(VISIBILITY)) is not None and "visible" in visibility:
             node.visible = visibility.flag("visible")
