@@ -1,5 +1,6 @@
 """`Movie`: a sequence of frames that are rendered when they are asked for."""
 
+import operator
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -38,7 +39,7 @@ class Movie:
 
     def __getitem__(self, index: int) -> Frame:
         with self._lock:
-            return self._draw(range(self._count)[index.__index__()])
+            return self._draw(range(self._count)[operator.index(index)])
 
     def __iter__(self) -> Iterator[Frame]:
         return (self[index] for index in range(self._count))
