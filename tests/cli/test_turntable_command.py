@@ -25,6 +25,7 @@ def test_a_video_takes_three_seconds(veduta):
         ("absent.obj -o nowhere/spin.gif", "folder does not exist"),
         ("square.obj -o square.png", "one of the model's textures"),
         ("square.obj -o spin --quality 50", "quality"),
+        ("square.obj -o spin --variant blue", "no variant"),
     ],
 )
 def test_refusals(veduta, line, message):

@@ -12,7 +12,7 @@ from veduta.cli.render_command import render
 _FOLDER_FRAMES, _VIDEO_FRAMES = 8, 75
 _AS_IN_RENDER = (
     "size engine samples shadows ground ambient_occlusion bounces seed background exposure tone_map "
-    "azimuth elevation fov up root threads"
+    "azimuth elevation fov up variant root threads"
 )
 
 
@@ -33,6 +33,7 @@ def turntable(
     quality: int | None,
     background: str | None,
     up: str | None,
+    variant: str | None,
     root: Path | None,
     **settings: Any,
 ) -> None:
@@ -50,6 +51,7 @@ def turntable(
     backdrop = None if background is None else as_color(background, "--background")
 
     scene = vd.load(model, root=root)
+    scene.variant = variant
     scene.background = backdrop or scene.background
     scene.up = up or scene.up
     movie = vd.turntable(scene, frames=frames, **settings)
