@@ -55,7 +55,7 @@ def lit_scene(parts: list[Part], mirror: float = 0) -> "vd.Scene":
     scene = vd.Scene(background=vd.linear(*BACKGROUND), ambient=AMBIENT)
     scene.add(vd.DirectionalLight(np.negative(TOWARD_LIGHT), intensity=INTENSITY))
     images = {id(part.image): part.image for part in parts if part.image is not None}
-    textures = {key: vd.Texture(image) for key, image in images.items()}
+    textures = {key: vd.Texture(image, filter="trilinear") for key, image in images.items()}
     for part in parts:
         material = vd.Phong(
             vd.linear(*part.color),

@@ -78,14 +78,8 @@ def noise(point: Vec3) -> Float:
 
 @inline
 def _lookup(at: Lookup, u: Float | float, v: Float | float, width: Float | float) -> Lookup:
-    at.u, at.v, at.u_across, at.v_down, at.v_across, at.u_down = (
-        Float(u),
-        Float(v),
-        Float(width),
-        Float(width),
-        Float(0.0),
-        Float(0.0),
-    )
+    at.u, at.v, at.lanes = Float(u), Float(v), 0  # a square footprint takes one read in every lane
+    at.u_across, at.v_across, at.u_down, at.v_down = Float(width), Float(0.0), Float(0.0), Float(width)
     return at
 
 

@@ -28,7 +28,7 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
 @click.option("--exposure", type=float, default=1.0, show_default=True, help="A factor on the light.")
-@click.option("--tone-map", type=click.Choice(["auto", "neutral", "none"]), default="auto", show_default=True,
+@click.option("--tone-map", type=click.Choice(["auto", "neutral", "aces", "none"]), default="auto", show_default=True,
               help="How bright light is brought into range.")  # fmt: skip
 @click.option("--azimuth", type=float, metavar="DEGREES", help="How far round the model to stand.")
 @click.option("--elevation", type=float, metavar="DEGREES", help="How far above the model to stand.")

@@ -9,7 +9,7 @@ from veduta.color import Color
 from veduta.engines.outputs import OUTPUTS
 from veduta.packing.colors import amounts
 from veduta.raster.tiles import BLOCK, Tile, block_x, block_y, lane_x, lane_y
-from veduta.shading.display import neutral_tone, to_bytes, to_srgb
+from veduta.shading.display import aces_tone, neutral_tone, to_bytes, to_srgb
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import WIDTH, Float, Int, Mask, Vec3, bits, each_bit, maximum, where
@@ -17,6 +17,8 @@ from veduta.simd.memory import Array, Int32, Uniform3, lane, store, store_square
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp
 
+TONE_MAPS = ("none", "neutral", "aces")
+_NEUTRAL, _ACES = 1, 2
 _TRANSPARENT = Color(0.0, 0.0, 0.0, 0.0)
 _BRIGHTEST = 1e30
 
@@ -42,7 +44,7 @@ class Film(Record):
     background_alpha: float
     background_bytes: Int32
     exposure: float
-    tone_mapped: bool
+    tone_map: int
     linear_light: bool
 
 
@@ -60,7 +62,7 @@ class Look(NamedTuple):
     background: Color | None
     linear_light: bool
     exposure: float
-    tone_mapped: bool
+    tone_map: str
 
 
 def load_film(outputs: tuple[str, ...], size: tuple[int, int], look: Look) -> tuple[Film, dict[str, NDArray[Any]]]:
@@ -80,7 +82,7 @@ def load_film(outputs: tuple[str, ...], size: tuple[int, int], look: Look) -> tu
         background_alpha=background.a,
         background_bytes=int.from_bytes(levels, "little", signed=True),
         exposure=min(look.exposure, _BRIGHTEST),
-        tone_mapped=look.tone_mapped,
+        tone_map=TONE_MAPS.index(look.tone_map),
         linear_light=look.linear_light,
         **{name: array.view(np.int32) if name == "color" else array for name, array in arrays.items()},
     )
@@ -91,8 +93,10 @@ def load_film(outputs: tuple[str, ...], size: tuple[int, int], look: Look) -> tu
 def displayed(film: Film, light: Vec3, unlit: Mask) -> Vec3:
     """Light as the screen can show it. This comes before averaging, so that a bright edge is as smooth as a dim one."""
     exposed = light * film.exposure
-    if film.tone_mapped:
+    if film.tone_map == _NEUTRAL:
         exposed = neutral_tone(clamp(exposed, 0.0, _BRIGHTEST))
+    elif film.tone_map == _ACES:
+        exposed = aces_tone(clamp(exposed, 0.0, 1e6))
     return clamp(where(unlit, light, exposed), 0.0, 1.0)
 
 

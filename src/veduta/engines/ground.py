@@ -1,11 +1,12 @@
 """A floor that shows only the shadows on it: black, and as opaque as the share of its light that is blocked."""
 
-from veduta.engines.direct import lit_share, open_share
+from veduta.engines.direct import lit_share, open_share, sky_share
 from veduta.engines.shots import Shot, Workspace
 from veduta.packing.lenses import pixel_rays
 from veduta.raster.tiles import sample_points
 from veduta.shading.hits import NOTHING
 from veduta.shading.reflection import beam_at
+from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, bits, maximum, where
 from veduta.simd.memory import local
@@ -45,6 +46,10 @@ def _brightness(light: Vec3) -> Float:
 def _darkness(shot: Shot, start: Departure, lanes: int) -> Float:
     world = shot.world
     total, blocked = _brightness(world.ambient), _brightness(world.ambient * (1.0 - open_share(shot, start, lanes)))
+    if shot.see_sky:
+        light = sky_light(world.sky, start.normal, Float(1.0))
+        total += _brightness(light)
+        blocked += _brightness(light * (1.0 - sky_share(shot, start, lanes)))
     for index in range(len(world.lamps)):
         lamp = world.lamps[index]
         beam = beam_at(world, lamp, start.position)
@@ -52,7 +57,7 @@ def _darkness(shot: Shot, start: Departure, lanes: int) -> Float:
         total += _brightness(light)
         blocked += _brightness(light * (1.0 - lit_share(shot, lamp, beam, start, lanes)))
     darkness = clamp(blocked / maximum(total, TINY), 0.0, 1.0)
-    if shot.film.linear_light and shot.film.background_alpha == 0.0:
+    if shot.film.linear_light and shot.film.background_alpha == 0.0 and not shot.show_sky:
         # Whoever lays this over a photo will blend stored values, not light.
         return where(darkness > 0.0, maximum(1.0 - power(1.0 - darkness, 1 / _GAMMA), 0.0), 0.0)
     return darkness

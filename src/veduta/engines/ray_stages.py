@@ -5,7 +5,7 @@ import numpy as np
 from veduta.engines.camera_rays import trace_tile
 from veduta.engines.ground import shade_ground
 from veduta.engines.settings import Settings
-from veduta.engines.shadows import see_lamp, see_surroundings
+from veduta.engines.shadows import see_lamp, see_sky, see_surroundings
 from veduta.engines.shots import Shot
 from veduta.engines.whitted import shade_recursively
 from veduta.packing.lenses import PackedLens
@@ -26,11 +26,13 @@ def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: Packed
     if not settings.samples:
         return
 
-    bounces_light = is_traced and settings.bounces > 0 and contents.traits["bounces_light"].any()
+    bounces_light = settings.bounces > 0 and contents.traits["bounces_light" if is_traced else "transmission"].any()
     if bounces_light:
-        shot.set(shade=shade_recursively, bounces=settings.bounces)
+        shot.set(shade=shade_recursively, bounces=settings.bounces, mirrors=is_traced)
     if settings.shadows or settings.ground is not None:
         shot.set(see_lamp=see_lamp, shadows=settings.shadows)
+        if scene.lighting.environment is not None:
+            shot.set(see_sky=see_sky)
     if settings.occlusion:
         longest = float((scene.bounds[1] - scene.bounds[0]).max())
         reach = longest * _OCCLUSION_REACH if settings.occlusion is True else settings.occlusion * scene.scale

@@ -7,7 +7,7 @@ import numpy as np
 
 from veduta.arguments import as_choice, as_flag, as_integer, as_non_negative, as_size, refusal
 from veduta.engines.diagnosis import why_empty
-from veduta.engines.film import Look
+from veduta.engines.film import TONE_MAPS, Look
 from veduta.engines.frame import Frame
 from veduta.engines.outputs import OUTPUTS, as_outputs
 from veduta.engines.patterns import POSITIONS
@@ -21,7 +21,6 @@ from veduta.scene.poses import UP_AXES
 from veduta.simd.pool import thread_count
 
 ENGINES = ("raster", "ray")
-_TONE_MAPS = ("auto", "neutral", "none")
 _DEFAULT_SAMPLES = 4
 
 
@@ -46,16 +45,16 @@ def render(
 
     Without a `camera`, the whole scene is framed. `size` is (width, height): by default the camera's own, or 800x600.
     `samples` is 1, 4 (the default) or 16 for each pixel, and smooths only `color` and `radiance`.
-    `engine` is "raster", or "ray", which adds mirrors and glass up to `bounces` deep.
+    `engine` is "raster", or "ray", which adds mirrors. Rays go through glass and off mirrors up to `bounces` times.
     `shadows` are on by default with the ray engine or a ground. `ground="shadow"` stands the scene on a floor that
     shows only its shadows. `ambient_occlusion` is True, or how far away a surface can still block ambient light.
     `seed` changes the grain of that and of soft shadows.
-    Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "none" clips them,
-    and "auto" is "neutral" if any material is `PBR`.
+    Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "aces" looks like
+    film, "none" clips, and "auto" is "neutral" if any material is `PBR`.
     """
     scene, outputs, threads = as_scene(scene), as_outputs(outputs), thread_count(threads)
     as_choice(engine, "engine", ENGINES)
-    as_choice(tone_map, "tone_map", _TONE_MAPS)
+    as_choice(tone_map, "tone_map", ("auto", *TONE_MAPS))
     if ground is not None:
         as_choice(ground, "ground", ["shadow"])
     exposure, samples = as_non_negative(exposure, "exposure"), _as_samples(samples)
@@ -68,19 +67,21 @@ def render(
 
     wants_light = not LIGHT_OUTPUTS.isdisjoint(outputs)
     packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
-    tone_mapped = tone_map == "neutral" or (tone_map == "auto" and packed.contents.has_pbr)
+    if tone_map == "auto":
+        tone_map = "neutral" if packed.contents.has_pbr else "none"
     settings = Settings(
         size,
         outputs,
         samples if wants_light else 0,
         threads,
-        Look(scene.background, scene.linear_light, exposure, tone_mapped),
+        Look(scene.background, scene.linear_light, exposure, tone_map),
         engine,
         shadows=(engine == "ray" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
         bounces=as_integer(bounces, "bounces", 0, MAX_BOUNCES),
         occlusion=_as_occlusion(ambient_occlusion),
         ground=None if ground is None else UP_AXES[scene.up],
         seed=as_integer(seed, "seed", 0, 2**63 - 2),
+        has_glass=packed.contents.has_glass,
     )
     arrays, shows_something = shoot(flat, packed, camera, settings)
     if not shows_something:

@@ -21,8 +21,10 @@ class Settings(NamedTuple):
     occlusion: bool | float = False  # or how far it reaches
     ground: Vector | None = None  # its upward normal
     seed: int = 0
+    has_glass: bool = False
     tile_side: int = MAX_TILE
 
     @property
     def needs_rays(self) -> bool:
-        return self.engine == "ray" or bool(self.samples and (self.shadows or self.occlusion or self.ground))
+        for_light = self.shadows or self.occlusion or self.ground or (self.has_glass and self.bounces)
+        return self.engine == "ray" or bool(self.samples and for_light)

@@ -3,7 +3,8 @@
 from veduta.engines.shots import Shaded, Shot
 from veduta.packing.lights import Lamp
 from veduta.shading.hits import Hits
-from veduta.shading.sampling import by_cosine, in_disc, jitter_at, sideways
+from veduta.shading.sampling import GOLDEN_TURN, by_cosine, in_disc, jitter_at, sideways
+from veduta.shading.skies import toward_bright_sky
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Float, Vec3, bits, floor, lane_index, maximum, where
 from veduta.simd.memory import local
@@ -45,6 +46,21 @@ def see_lamp(shot: Shot, lamp: Lamp, start: Departure, lanes: int, into: Shaded)
 @inline
 def _all_agree(seen: Vec3, total: Float, lanes: int) -> bool:
     return not lanes & bits(largest_part(seen) > 0.0) or not lanes & bits(smallest_part(seen) < total)
+
+
+@kernel
+def see_sky(shot: Shot, start: Departure, lanes: int, into: Shaded) -> None:
+    """Set `into.light` to the share of the environment's light that arrives. Most rays go where it is brightest."""
+    rays, jitter, count = local(Hits), jitter_at(start.position, shot.seed), 2 * shot.soft_samples
+    seen, total = Vec3(0.0), Float(0.0)
+    for index in range(count):
+        turn = jitter.turn + index * GOLDEN_TURN
+        rays.direction, _ = toward_bright_sky(shot.world.sky, (index + jitter.ring) / count, turn - floor(turn))
+        rays.origin, weight = start_above(start, rays.direction), maximum(dot(rays.direction, start.normal), 0.0)
+        weight = where(dot(rays.direction, start.face_normal) > 0.0, weight, 0.0)
+        seen += light_through(shot.world, shot.tracer, rays, Float(FAR), lanes & bits(weight > 0.0)) * weight
+        total += weight
+    into.light = where(total > 0.0, seen / maximum(total, TINY), 1.0)
 
 
 @kernel

@@ -16,7 +16,7 @@ from veduta.engines.settings import Settings
 from veduta.engines.shots import Shot, Workspace, new_workspace
 from veduta.engines.tiling import render_tiles
 from veduta.packing.lenses import PackedLens
-from veduta.packing.world import PackedScene
+from veduta.packing.world import PackedScene, World
 from veduta.raster.clusters import cluster_table
 from veduta.raster.drawing import prepare_batch
 from veduta.scene.cameras import Camera
@@ -60,6 +60,8 @@ def shoot(
     )
     if samples:
         shot.set(shade=shade_directly, shade_opaque=shade_opaque)
+        if contents.has_pbr or scene.lighting.environment is not None:
+            _add_sky_stages(shot, world, scene, lens, settings)
     if contents.has_see_through:
         shot.set(blend_layers=blend_layers)
     if outputs & SURFACE_OUTPUTS:
@@ -76,6 +78,20 @@ def shoot(
     effort = (width * height * len(pattern) + table.face_count) * (_RAY_EFFORT if settings.needs_rays else 1)
     threads = min(settings.threads, 1 + effort // _EFFORT_FOR_A_THREAD)
     return arrays, _run(shot, settings, threads, pattern, contents.has_see_through)
+
+
+def _add_sky_stages(shot: Shot, world: World, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
+    from veduta.engines.backdrop import light_by_sky, show_sky
+    from veduta.engines.physical import light_physically
+    from veduta.shading.albedos import albedo_table
+
+    environment, has_pbr = scene.lighting.environment, scene.contents.has_pbr
+    world.set(sky=scene.lighting.sky_for(lens.view, has_pbr, settings.needs_rays and environment is not None))
+    if has_pbr:
+        world.set(albedos=albedo_table())
+        shot.set(light_physically=light_physically)
+    if environment is not None:
+        shot.set(light_by_sky=light_by_sky, show_sky=show_sky if environment.background else None)
 
 
 def _run(shot: Shot, settings: Settings, threads: int, pattern: NDArray[np.int32], with_layers: bool) -> bool:

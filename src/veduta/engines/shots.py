@@ -44,6 +44,7 @@ class Shot(Record):
     tracer: Tracer
     shades_every_sample: bool
     shadows: bool
+    mirrors: bool  # if not, only glass sends rays on
     bounces: int
     soft_samples: int
     seed: int
@@ -53,11 +54,15 @@ class Shot(Record):
 
     # Stages. Each is left unset, and so never compiled, unless the frame needs it.
     shade: Callable[["Shot", Hits, int, Shaded], int]
+    light_physically: Callable[..., int]
+    light_by_sky: Callable[..., int]
+    show_sky: Callable[..., int]
     shade_opaque: Callable[..., int]
     blend_layers: Callable[..., int]
     write_surfaces: Callable[..., int]
     trace_tile: Callable[..., int]
     see_lamp: Callable[..., int]
+    see_sky: Callable[..., int]
     see_surroundings: Callable[..., int]
     shade_ground: Callable[..., int]
 

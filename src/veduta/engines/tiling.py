@@ -24,7 +24,8 @@ def render_tiles(shot: Shot, work: Workspace, most: int) -> int:
             break
         place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
         reset_horizon(tile)
-        if may_be_visible(shot, tile, False) or may_be_visible(shot, tile, True) or bool(shot.shade_ground):
+        has_backdrop = bool(shot.shade_ground) or bool(shot.show_sky)
+        if has_backdrop or may_be_visible(shot, tile, False) or may_be_visible(shot, tile, True):
             _render_tile(shot, work)
             shows_something |= _write_tile(shot, work)
         else:
@@ -49,6 +50,8 @@ def _render_tile(shot: Shot, work: Workspace) -> None:
         shot.shade_opaque(shot, work)
     if shot.shade_ground:
         shot.shade_ground(shot, work)
+    if shot.show_sky:
+        shot.show_sky(shot, work)
     if shot.write_surfaces:
         shot.write_surfaces(shot, tile)
 

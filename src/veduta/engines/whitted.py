@@ -3,76 +3,79 @@
 The recursion is a stack of branches. Each is sixteen rays, with the share of their light that reaches the eye.
 """
 
-from typing import NamedTuple
-
+from veduta.engines.bouncing import Bounce, Branch, bounce_off
 from veduta.engines.direct import surface_light
 from veduta.engines.settings import MAX_BOUNCES
 from veduta.engines.shots import Shaded, Shot
 from veduta.packing.materials import Finish
 from veduta.shading.hits import Hits, Surface, next_run
-from veduta.shading.refraction import refract
+from veduta.shading.lobes import Lobes
+from veduta.shading.refraction import transmittance
 from veduta.shading.surfaces import find_surface
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, maximum, minimum, where
 from veduta.simd.memory import Array, local
-from veduta.simd.records import Record
-from veduta.simd.vectors import TINY, dot, largest_part, length, normalize, reflect, smallest_part
-from veduta.tracing.leaving import Departure, set_departure, start_toward
+from veduta.simd.vectors import clamp, largest_part, length, normalize, smallest_part
+from veduta.tracing.leaving import Departure, set_departure
 from veduta.tracing.passing import FAINT
 from veduta.tracing.scene_trees import EVERY_KIND
 from veduta.tracing.searches import FAR, Search, begin_search, pass_through
 from veduta.tracing.walking import trace
 
-_STACK = 2 * MAX_BOUNCES + 3  # a reflection and a refraction may wait at each depth
-
-
-class _Branch(Record):
-    weight: Vec3
-    rays: Hits
-    search: Search
-    lanes: int
-    bounces: int  # that are left
-    is_refracted: bool
-
-
-class _Heading(NamedTuple):
-    direction: Vec3
-    across: Vec3  # the footprint's axes
-    down: Vec3
-    curvature: float
+_STACK = 2 * MAX_BOUNCES + 5  # a reflection and a refraction may wait at each depth
 
 
 @kernel
 def shade_recursively(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
     """Fill those `lanes` of `into`, and set the rest to zero."""
-    stack, rays, searches = local(_Branch, _STACK), local(Hits, _STACK), local(Search, _STACK)
-    for index in range(2 * shot.bounces + 3):
+    stack, rays, searches, bounce = local(Branch, _STACK), local(Hits, _STACK), local(Search, _STACK), local(Bounce)
+    for index in range(2 * shot.bounces + 5):
         stack[index].rays, stack[index].search = rays[index], searches[index]
+    bounce.surface, bounce.lobes, bounce.start = local(Surface), local(Lobes), local(Departure)
     stack[0].weight, stack[0].rays, stack[0].lanes, stack[0].bounces = Vec3(1.0), hits, lanes, shot.bounces
     into.light, into.alpha, into.unlit = Vec3(0.0), Float(0.0), Int(0)
     clear = Float(0.0)  # how much of a transparent background shows through glass
 
-    top = _shade_branch(shot, stack, 0, into)
-    while top:
-        branch = stack[top]
-        if not branch.lanes:
-            top -= 1
-            continue
-        found = trace(shot.world, shot.tracer, branch.rays, branch.search, branch.lanes)
-        clear += _escape(shot, branch, mask_of(branch.lanes & ~found), into)
-        branch.lanes = found
-        top = _shade_branch(shot, stack, top, into)
+    bounce.attempts = shot.soft_samples if _meets_frosted_glass(shot, hits, lanes) else 1
+    for attempt in range(bounce.attempts):
+        bounce.attempt = attempt
+        top = _shade_branch(shot, stack, 0, bounce, into)
+        while top:
+            branch, found = stack[top], 0
+            if not branch.lanes:
+                top -= 1
+                continue
+            if branch.bounces >= 0:
+                found = trace(shot.world, shot.tracer, branch.rays, branch.search, branch.lanes)
+            clear += _escape(shot, branch, mask_of(branch.lanes & ~found), into)
+            branch.lanes = found
+            top = _shade_branch(shot, stack, top, bounce, into)
 
-    into.light *= 1.0 / maximum(1.0 - clear, FAINT)
-    into.alpha *= maximum(1.0 - clear, FAINT)
+    # A bright reflection on clear glass needs some alpha to carry it.
+    into.light *= 1.0 / bounce.attempts
+    solid = maximum(1.0 - clear / bounce.attempts, clamp(largest_part(into.light), FAINT, 1.0))
+    into.light *= 1.0 / solid
+    into.alpha *= solid
 
 
 @inline
-def _escape(shot: Shot, branch: _Branch, missed: Mask, into: Shaded) -> Float:
-    """Add the background. Where that is transparent, return the share of it that glass lets through untinted."""
-    weight, film = where(missed, branch.weight, 0.0), shot.film
-    into.light += weight * film.background
-    if not branch.is_refracted:
+def _meets_frosted_glass(shot: Shot, hits: Hits, lanes: int) -> bool:
+    while lanes:
+        number, run = next_run(hits, lanes)
+        if shot.world.instances[number].finish.is_frosted:
+            return True
+        lanes &= ~run
+    return False
+
+
+@inline
+def _escape(shot: Shot, branch: Branch, missed: Mask, into: Shaded) -> Float:
+    """Add what lies beyond. Where that is transparent, return the share of it that glass lets through untinted."""
+    if not bits(missed):
+        return Float(0.0)
+    weight, film = where(missed, branch.weight * transmittance(branch.absorption, branch.thickness), 0.0), shot.film
+    into.light += where(missed, weight * branch.beyond, 0.0)
+    if not branch.is_refracted or shot.show_sky:
         return Float(0.0)
     # Alpha has no colour, so the tint is drawn as it would look over white.
     into.light += (weight - smallest_part(weight)) * (1.0 - film.background_alpha)
@@ -80,88 +83,60 @@ def _escape(shot: Shot, branch: _Branch, missed: Mask, into: Shaded) -> Float:
 
 
 @kernel
-def _shade_branch(shot: Shot, stack: Array[_Branch], top: int, into: Shaded) -> int:
+def _shade_branch(shot: Shot, stack: Array[Branch], top: int, bounce: Bounce, into: Shaded) -> int:
     """Add the light at the top branch's hits, push the branches that leave them, and return the new top."""
-    branch, mirrored, refracted, surface = stack[top], stack[top + 1], stack[top + 2], local(Surface)
+    branch, mirrored, refracted, surface = stack[top], stack[top + 1], stack[top + 2], bounce.surface
     hits, lanes, to_eye = branch.rays, branch.lanes, -normalize(branch.rays.direction)
-    mirrored.lanes = refracted.lanes = 0
+    bounce.hits, bounce.mirrored, bounce.refracted = hits, mirrored, refracted
+    mirrored.lanes, mirrored.is_refracted, refracted.lanes, refracted.is_refracted = 0, False, 0, True
     while lanes:
         number, run = next_run(hits, lanes)
         lanes &= ~run
         instance, mask = shot.world.instances[number], mask_of(run)
         finish = instance.finish
         find_surface(shot.world, instance, hits, run, surface)
-        light = surface_light(shot, number, hits, surface, to_eye, run)
+        bounce.light = surface_light(shot, number, hits, surface, bounce.lobes, to_eye, run)
 
         # The first surface's alpha is the caller's to blend. Later rays go on through with what is left.
-        weight = branch.weight
         if top == 0:
-            into.alpha, into.unlit = (
-                where(mask, surface.alpha, into.alpha),
-                where(mask, Int(not finish.lit), into.unlit),
-            )
+            weight, into.alpha = Vec3(1.0), where(mask, surface.alpha, into.alpha)
+            into.unlit = where(mask, Int(not finish.lit), into.unlit)
         else:
-            weight *= surface.alpha
+            _absorb(shot, branch, finish, surface, mask)
+            weight = branch.weight * surface.alpha
             branch.weight = where(mask, branch.weight - weight, branch.weight)
-        into.light += where(mask, weight * light, 0.0)
-        if branch.bounces and finish.bounces_light:
-            start = local(Departure)
-            set_departure(start, shot.tracer.members[number], surface)
-            _bounce(finish, hits, surface, start, light, where(mask, weight, 0.0), mirrored, refracted)
+        into.light += where(mask, weight * bounce.light, 0.0)
+
+        # After its last bounce, a `PBR` surface still sees what lies beyond; a classic one sees nothing.
+        if (
+            finish.bounces_light
+            and (shot.mirrors or finish.transmission > 0.0)
+            and (finish.physical or branch.bounces > 0)
+        ):
+            bounce.weight = where(mask, weight, 0.0)
+            set_departure(bounce.start, shot.tracer.members[number], surface)
+            bounce_off(shot, instance, bounce)
 
     if top:
         branch.lanes &= bits(largest_part(branch.weight) > FAINT)
         pass_through(branch.search, hits, branch.lanes, Float(FAR))
-    _begin(mirrored, branch, False)
-    _begin(refracted, branch, True)
+    _begin(mirrored, branch)
+    _begin(refracted, branch)
     return top + 2 if refracted.lanes else top + 1 if mirrored.lanes else top
 
 
 @inline
-def _begin(child: _Branch, parent: _Branch, is_refracted: bool) -> None:
+def _absorb(shot: Shot, branch: Branch, finish: Finish, surface: Surface, mask: Mask) -> None:
+    if bits(mask & (largest_part(branch.absorption) > 0.0)):
+        distance = length(surface.position - branch.rays.origin) * shot.world.unit
+        distance = where((surface.is_front == 0) & finish.is_solid, distance, minimum(distance, branch.thickness))
+        branch.weight *= where(mask, transmittance(branch.absorption, distance), 1.0)
+        branch.absorption = where(mask, 0.0, branch.absorption)
+
+
+@inline
+def _begin(child: Branch, parent: Branch) -> None:
     if child.lanes:
-        child.bounces, child.is_refracted = parent.bounces - 1, is_refracted
+        child.bounces = parent.bounces - 1
         begin_search(child.search, EVERY_KIND, Float(0.0), Float(FAR))
         child.search.culls = True
-
-
-@inline
-def _bounce(
-    finish: Finish,
-    hits: Hits,
-    surface: Surface,
-    start: Departure,
-    light: Vec3,
-    weight: Vec3,
-    mirrored: _Branch,
-    refracted: _Branch,
-) -> None:
-    arriving = normalize(hits.direction)
-    # A smooth normal can lean away from the ray, or send its reflection into the face.
-    is_sound = dot(reflect(arriving, surface.normal), start.face_normal) > 0.0
-    normal = where(is_sound & (dot(arriving, surface.normal) < 0.0), surface.normal, start.face_normal)
-    mirror = minimum(light, 1.0) if finish.mirrors_surface else finish.mirror
-
-    if finish.transmission > 0.0:
-        ratio = where(surface.is_front != 0, Float(1.0 / finish.ior), finish.ior)
-        bent, reflectance = refract(arriving, normal, ratio)
-        glass = (1.0 - minimum(mirror, 1.0)) * finish.transmission  # it gets only the light that the mirror leaves
-        mirror += glass * reflectance
-        share = weight * surface.albedo * glass * (1.0 - reflectance)
-        _send(refracted, hits, start, _Heading(bent, hits.across, hits.down, 0.0), share)
-    across, down = reflect(hits.across, normal), reflect(hits.down, normal)
-    _send(mirrored, hits, start, _Heading(reflect(arriving, normal), across, down, surface.curvature), weight * mirror)
-
-
-@inline
-def _send(to: _Branch, hits: Hits, start: Departure, heading: _Heading, weight: Vec3) -> None:
-    """Add rays to a branch. Their footprints go on from their size here, and a curved mirror spreads them."""
-    direction, across, down, curvature = heading
-    rays, mask, speed = to.rays, largest_part(weight) > FAINT, maximum(length(hits.direction), TINY)
-    width = hits.width + hits.growth * length(start.position - hits.origin) / speed
-    to.weight, to.lanes = where(mask, weight, to.weight), to.lanes | bits(mask)
-    rays.origin = where(mask, start_toward(start, direction), rays.origin)
-    rays.direction = where(mask, direction, rays.direction)
-    rays.across, rays.down = where(mask, across, rays.across), where(mask, down, rays.down)
-    rays.width = where(mask, width, rays.width)
-    rays.growth = where(mask, hits.growth / speed + 2.0 * curvature * width, rays.growth)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from veduta.color import WHITE, Color
 from veduta.packing.colors import Amounts, amounts
+from veduta.packing.skies import Sky, pack_sky, studio_sky
+from veduta.scene.environments import Environment
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.lights import STUDIO_AMBIENT, DirectionalLight, LocalLight, SpotLight, studio_lights
@@ -33,6 +35,7 @@ class Lamp(Record):
     # A local light is dimmed by the square of clamp(cosine off its axis * cone_scale + cone_offset), as in glTF.
     cone_scale: float
     cone_offset: float
+    per_range: float  # 1 over the distance at which it ends, or 0
 
 
 class Lighting(NamedTuple):
@@ -40,6 +43,8 @@ class Lighting(NamedTuple):
     ambient: Amounts
     follows_camera: bool = False
     has_local_lamps: bool = False
+    environment: Environment | None = None
+    up: str = "+y"
 
     def lamps_for(self, view_from_world: NDArray[np.float64]) -> NDArray[Any]:
         """The lamps in world space."""
@@ -49,17 +54,23 @@ class Lighting(NamedTuple):
         lamps["direction"] = _unit(lamps["direction"] @ view_from_world[:3, :3])
         return lamps
 
+    def sky_for(self, view_from_world: NDArray[np.float64], has_pbr: bool, with_odds: bool) -> Sky | None:
+        """The environment, if the frame needs one."""
+        if self.environment is not None:
+            return pack_sky(self.environment, self.up, with_odds)
+        return studio_sky(view_from_world, with_odds) if self.follows_camera and has_pbr else None
+
 
 def pack_lights(scene: Scene, flat: FlatScene, scale: float) -> Lighting:
     """A scene's lights at the working `scale`; or the studio's, if it says nothing about light."""
-    if not flat.layout.lights and scene.ambient is None:
+    if not flat.layout.lights and scene.ambient is None and scene.environment is None:
         return _studio(scene.linear_light)
     linear, ambient = scene.linear_light, scene.ambient or 0.0
     parts = [amounts(ambient, linear) if isinstance(ambient, Color) else amounts(WHITE, linear, ambient)]
     parts += [amounts(light.ambient, linear) for light in flat.layout.lights]
     red, green, blue = map(sum, zip(*parts, strict=True))
     lamps = _pack_lamps(flat, scale, linear)
-    return Lighting(lamps, (red, green, blue), has_local_lamps=bool(lamps["is_local"].any()))
+    return Lighting(lamps, (red, green, blue), False, bool(lamps["is_local"].any()), scene.environment, scene.up)
 
 
 @cache
@@ -79,6 +90,7 @@ def _pack_lamps(flat: FlatScene, scale: float, linear_light: bool) -> NDArray[An
             lamp["size"] = min(tan(radians(light.angle / 2)), _WIDEST)
         if isinstance(light, LocalLight):
             lamp["size"] = min(light.radius * scale, _WIDEST)
+            lamp["per_range"] = min(1 / light.range / scale, _WIDEST) if light.range else 0
             lamp["position"][:3] = world_from_light[:3, 3] * scale
             lamp["is_local"], lamp["falloff"], lamp["cone_offset"] = True, light.falloff, 1.0
         if isinstance(light, SpotLight):

@@ -1,6 +1,7 @@
 """Every kind of material as one record."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,37 +9,57 @@ import numpy as np
 from veduta.color import BLACK, Color
 from veduta.packing.caching import Derived
 from veduta.packing.colors import amounts
-from veduta.packing.texels import Atlas
-from veduta.packing.textures import pack_texture
+from veduta.packing.layers import (
+    FIRST_PBR_SLOT,
+    NORMAL,
+    SLOTS,
+    Layer,
+    Use,
+    lit_uses,
+    pack_layers,
+    plain_uses,
+    starting_values,
+)
 from veduta.scene.materials import Lit, Material, Phong
-from veduta.scene.textures import Texture
-from veduta.simd.memory import Uniform3
+from veduta.scene.pbr import PBR
+from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record
+
+_SMOOTH_GLASS = 0.1  # one ray is enough for glass up to this roughness
+ROUGHEST_MIRROR = 0.3  # the ray engine traces the reflections of smoother `PBR` surfaces
 
 
 class Finish(Record):
     """A material for kernels. What a material lacks stays zero."""
 
     color: Uniform3
-    color_map: Atlas
-    textured: bool
+    layers: Array[Layer]  # of colour and alpha
+    lit_layers: Array[Layer]
+    needs_steps: bool  # how things change from pixel to pixel: for textures, edges or gloss
+    needs_edges: bool  # for a normal texture
     flat: bool
 
     alpha: float
-    alpha_map: Atlas
-    opacity_map: Atlas
     cutout: bool
     cutoff: float
 
     lit: bool
     emissive: Uniform3
-    emissive_map: Atlas
     has_own_ambient: bool
     ambient: Uniform3
     glossy: bool
     specular: Uniform3
     shininess: float
     blinn: bool
+
+    physical: bool
+    values: Array[float]  # for the fields of `Paint` from `metallic` on
+    reflectance: float  # head-on, of a non-metal
+    is_coated: bool
+    film_ior: float
+    is_frosted: bool
+    is_solid: bool  # rather than a thin sheet of glass
+    absorption: Uniform3  # the halvings of light in one scene unit
 
     # A user's fragment shader.
     program: Callable[..., int]
@@ -72,6 +93,7 @@ TRAITS = np.dtype(
         ("reads_lights", bool),
         ("bounces_light", bool),
         ("transmission", bool),
+        ("physical", bool),
         ("cull_front", bool),
         ("cull_back", bool),
         ("clockwise", bool),
@@ -93,15 +115,13 @@ def pack_material(material: Material, linear_light: bool, with_color: bool) -> P
     return _materials.get(material, version, lambda: _pack(material, linear_light, with_color))
 
 
-def textures_used(material: Material, linear_light: bool, with_color: bool) -> Iterator[tuple[str, Texture, bool]]:
-    """Each texture that packing will decode: its role, itself, and whether it is taken as sRGB."""
-    heeds_alpha = material.alpha_mode != "opaque"
-    if material.texture and (with_color or heeds_alpha):
-        yield "color", material.texture, linear_light
-    if material.opacity_texture and heeds_alpha:
-        yield "opacity", material.opacity_texture, False
-    if isinstance(material, Lit) and material.emissive_texture and with_color:
-        yield "emissive", material.emissive_texture, linear_light
+def textures_used(material: Material, with_color: bool) -> list[Use]:
+    """What packing will decode."""
+    return [*plain_uses(material, with_color), *_lit_uses(material, with_color)]
+
+
+def _lit_uses(material: Material, with_color: bool) -> list[Use]:
+    return list(lit_uses(material)) if with_color else []
 
 
 def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMaterial:
@@ -116,31 +136,34 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         "cull_back": material.cull in ("back", "both"),
         "clockwise": material.front == "cw",
     }
-    for role, texture, decode_srgb in textures_used(material, linear_light, with_color):
-        packed = pack_texture(texture, decode_srgb)
-        fields["textured"] = True
-        fields[f"{role}_map"] = (packed.alpha or packed.color) if role == "opacity" else packed.color
-        if role == "color":
-            fields["alpha_map"] = packed.alpha
+    layers = pack_layers(list(plain_uses(material, with_color)), linear_light)
+    uses = _lit_uses(material, with_color)
+    lit_layers = pack_layers(uses, linear_light)
+    if layers or lit_layers:
+        fields.update(layers=Layer.table_of(layers), lit_layers=Layer.table_of(lit_layers), needs_steps=True)
+        fields["needs_edges"] = any(use.kind == NORMAL for use in uses)
     if isinstance(material.wireframe, Color):
         fields.update(ink=amounts(material.wireframe, linear_light), ink_width=min(material.wireframe_width, 1e6))
+        fields["needs_steps"] = True
     if isinstance(material, Lit):
         fields.update(lit=True, emissive=amounts(material.emissive, linear_light))
     if isinstance(material, Phong):
         fields.update(_phong_fields(material, linear_light))
+    if isinstance(material, PBR):
+        fields.update(_pbr_fields(material, linear_light))
 
     if program := material.program(linear_light):
         fields.update(program=program.kernel, uniforms=program.uniforms.address, reads_lights=program.reads_lights)
-        fields["textured"] = fields.get("textured", False) or program.reads_footprint
+        fields["needs_steps"] = fields.get("needs_steps", False) or program.reads_footprint
 
-    record = Finish(**fields).keep(program)
+    record = Finish(**fields).keep((program, layers, lit_layers))
     fields.update(
         address=record.address,
         wire_width=material.wireframe_width if material.wireframe is True else 0.0,
         has_alpha=alpha < 1
         or bool(program and program.sets_alpha)
         or fields["cutoff"] > 1
-        or any(map(fields.get, ("alpha_map", "opacity_map"))),
+        or any(layer.held("slot") == SLOTS["alpha"] for layer in layers),
         heeds_alpha=material.alpha_mode != "opaque",
         shows_faces=material.shading == "flat" or material.wireframe is not False,
     )
@@ -160,4 +183,29 @@ def _phong_fields(material: Phong, linear_light: bool) -> dict[str, Any]:
         "mirrors_surface": material.mirror == "surface",
         "transmission": material.transmission,
         "ior": min(max(material.ior, 1e-6), 1e6),
+    }
+
+
+def _pbr_fields(material: PBR, linear_light: bool) -> dict[str, Any]:
+    values = np.zeros(max(SLOTS.values()) + 1, np.float32)
+    for name, value in starting_values(material).items():
+        values[SLOTS[name]] = min(value, 1e18)
+    for name in ("specular_color", "sheen_color"):
+        values[SLOTS[name] :][:3] = amounts(getattr(material, name), linear_light)
+    ior = min(max(material.ior, 1e-6), 1e6) if material.ior else 1e6
+    tint, distance = amounts(material.attenuation_color, linear_light), material.attenuation_distance
+    may_be_smooth = material.roughness < ROUGHEST_MIRROR or bool(material.roughness_texture)
+    return {
+        "physical": True,
+        "needs_steps": True,
+        "values": values[FIRST_PBR_SLOT:],
+        "reflectance": ((ior - 1) / (ior + 1)) ** 2,
+        "ior": ior,
+        "is_coated": material.clearcoat > 0 or any(material.sheen_color[:3]),
+        "film_ior": min(max(material.iridescence_ior, 1e-3), 1e3) * (material.iridescence > 0),
+        "transmission": material.transmission,
+        "is_frosted": material.transmission > 0 and material.roughness > _SMOOTH_GLASS,
+        "is_solid": material.transmission > 0 and material.thickness > 0,
+        "absorption": [min(-log2(min(max(part, 1e-6), 1)) / distance, 1e30) if distance else 0 for part in tint],
+        "bounces_light": material.transmission > 0 or may_be_smooth,
     }

@@ -29,6 +29,8 @@ class Shape(Record):
     normals: Array[Float4]  # x, y, z, and the texture's v; empty, or zero, where the face's own normal is to be used
     colors: Array[Float4]  # RGBA for each vertex, or empty
     face_colors: Array[Float4]
+    tangents: Array[Float4]  # x, y, z and a sign, or empty
+    extra_uv: Array[Float4]  # u, v and two spares: a row for each vertex, once for each set
     carried: Array[Float4]  # a shader's attributes and varyings: a row for each vertex, once for every four floats
 
 
@@ -45,17 +47,24 @@ class PackedShape:
         carried = geometry.carried
         # An exact sphere has no vertices or faces to carry colours.
         is_round = isinstance(geometry, Sphere) and colors is None and face_colors is None and carried is None
+        is_round = is_round and all(getattr(geometry, name) is None for name in ("tangents", "extra_uv"))
         self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
-        normals = None
+        normals = tangents = extra_uv = None
         if isinstance(geometry, Mesh):
             normals, sources = self._find_normals(geometry)
             colors = None if colors is None else colors[sources]
+            tangents = None if geometry.tangents is None else _finite(geometry.tangents[sources])
+            if geometry.extra_uv is not None:
+                extra_uv = np.zeros((geometry.extra_uv.shape[1], len(self.positions), 4), np.float32)
+                extra_uv[..., :2] = _finite(geometry.extra_uv[sources]).transpose(1, 0, 2)
             carried = None if carried is None else np.ascontiguousarray(carried[:, sources])
         self.record = Shape(
             kind=self.kind,
             faces=self.faces,
             positions=self.positions,
             normals=normals,
+            tangents=tangents,
+            extra_uv=extra_uv,
             carried=carried,
             colors=amounts_with_alpha(colors, linear_light),
             face_colors=amounts_with_alpha(face_colors, linear_light),
@@ -101,10 +110,12 @@ class PackedShape:
             if mesh.normals is not None:
                 normals[:, :3] = mesh.normals
         if mesh.uv is not None:
-            self.positions[:, 3], normals[:, 3] = (
-                np.nan_to_num(mesh.uv[sources], posinf=0, neginf=0).clip(-_MOST_UV, _MOST_UV).T
-            )
+            self.positions[:, 3], normals[:, 3] = _finite(mesh.uv[sources]).T
         return normals, sources
+
+
+def _finite(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    return np.nan_to_num(rows, posinf=0, neginf=0).clip(-_MOST_UV, _MOST_UV)
 
 
 def _primitives(geometry: Geometry) -> tuple[int, float, NDArray[np.int32]]:

@@ -29,6 +29,7 @@ class Atlas(Record):
     wrap_u: int
     wrap_v: int
     nearest: bool
+    anisotropic: bool
 
 
 class Level(NamedTuple):
@@ -73,10 +74,14 @@ def fetch_square(atlas: Atlas, level: Level, u: Float, v: Float) -> Square:
 
 
 @inline
+def corner_weights(square: Square) -> tuple[Float, Float, Float, Float]:
+    both = square.right * square.down
+    return 1.0 - square.right - square.down + both, square.right - both, square.down - both, both
+
+
+@inline
 def bilinear(square: Square) -> Vec3:
-    (a, b, c, d), right, down = square
-    both = right * down
-    total = _squared(a) * (1.0 - right - down + both) + _squared(b) * (right - both)
-    total = total + _squared(c) * (down - both) + _squared(d) * both
+    (a, b, c, d), (of_a, of_b, of_c, of_d) = square.texels, corner_weights(square)
+    total = _squared(a) * of_a + _squared(b) * of_b + _squared(c) * of_c + _squared(d) * of_d
     tops = Vec3(RED_TOP, GREEN_TOP, BLUE_TOP << BLUE_SHIFT)
     return total * (1.0 / (tops * tops))

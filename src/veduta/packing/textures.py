@@ -1,14 +1,14 @@
 """Decodes images and builds their atlases."""
 
+from collections.abc import Iterable
 from functools import cache
-from io import BytesIO
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from veduta.color import to_linear
-from veduta.errors import SceneError
+from veduta.formats.pictures.decoding import decode_picture
 from veduta.packing.caching import Derived
 from veduta.packing.texels import (
     BLUE_SHIFT,
@@ -25,17 +25,15 @@ from veduta.packing.texels import (
     fetch_square,
     find_level,
 )
-from veduta.scene.textures import WRAPS, Texture, as_pixels
+from veduta.scene.textures import WRAPS, Texture
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Float, Int, Int4, Vec3, lane_index, maximum, minimum
 from veduta.simd.memory import Array, Byte, lane, store
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp
 
-
-class PackedTexture(NamedTuple):
-    color: Atlas
-    alpha: Atlas | None  # as a grey image; None if the texture is opaque all over
+SRGB, STORED, ALPHA = range(3)
+"""The ways to read an image. Its alpha becomes a grey image, or None if that would be white all over."""
 
 
 class _Source(Record):
@@ -46,36 +44,28 @@ class _Source(Record):
     codes: Array[Int4]  # for each value, its bits as red, as green and as blue
 
 
-_textures = {linear: Derived[PackedTexture]() for linear in (False, True)}
+_atlases = Derived[dict[int, Atlas | None]]()
 
 
-def pack_texture(texture: Texture, decode_srgb: bool) -> PackedTexture:
-    """The atlases of a texture, whose colours are taken either as sRGB or as they are stored."""
-    return _textures[decode_srgb].get(texture.original, None, lambda: _pack(texture, decode_srgb))
+def pack_texture(texture: Texture, readings: Iterable[int]) -> dict[int, Atlas | None]:
+    """A texture's atlases, with at least these readings. The pixels are decoded once for all that are missing."""
+    atlases = _atlases.get(texture.original, None, dict)
+    if missing := set(readings) - atlases.keys():
+        image = texture.image
+        pixels = decode_picture(image, f"the image of {texture!r}") if isinstance(image, bytes) else image
+        if pixels.dtype.kind == "f":
+            pixels = np.rint(pixels * 65535).astype(np.uint16)
+        atlases.update({reading: _read(texture, pixels, reading) for reading in missing})
+    return atlases
 
 
-def _pack(texture: Texture, decode_srgb: bool) -> PackedTexture:
-    pixels = _decode(texture)
-    if pixels.dtype.kind == "f":
-        pixels = np.rint(pixels * 65535).astype(np.uint16)
+def _read(texture: Texture, pixels: NDArray[Any], reading: int) -> Atlas | None:
     channels = pixels.shape[2]
-    color = _build_atlas(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), decode_srgb)
+    if reading != ALPHA:
+        return _build_atlas(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), reading == SRGB)
     if channels % 2 or pixels[..., -1].min() == np.iinfo(pixels.dtype).max:
-        return PackedTexture(color, None)
-    return PackedTexture(color, _build_atlas(texture, pixels, (channels - 1,) * 3, False))
-
-
-def _decode(texture: Texture) -> NDArray[Any]:
-    if isinstance(texture.image, np.ndarray):
-        return texture.image
-    from PIL import Image
-
-    try:
-        with Image.open(BytesIO(texture.image)) as image:
-            image.load()
-            return as_pixels(image)
-    except (OSError, ValueError, SyntaxError) as error:
-        raise SceneError(f"the image of {texture!r} is damaged: {error}") from None
+        return None
+    return _build_atlas(texture, pixels, (channels - 1,) * 3, False)
 
 
 def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> Atlas:
@@ -92,6 +82,7 @@ def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ..
         wrap_u=WRAPS.index(texture.wrap[0]),
         wrap_v=WRAPS.index(texture.wrap[1]),
         nearest=texture.filter == "nearest",
+        anisotropic=texture.filter == "anisotropic",
     )
     source = _Source(
         pixels=pixels.view(np.uint8),
@@ -126,8 +117,8 @@ def _build_mipmaps(source: _Source, atlas: Atlas) -> None:
             for x in range(0, width, WIDTH):
                 color = _shrink(atlas, larger, level, Float(minimum(x + lane_index(), width - 1)), Float(y))
                 store(atlas.texels, row + x, encode_texel(clamp(color, 0.0, 1.0)))
-        _fill_border(atlas.texels, start + atlas.stride, 1, width, atlas.stride, height, atlas.wrap_u)
-        _fill_border(atlas.texels, start, atlas.stride, height, 1, width + 2, atlas.wrap_v)
+        fill_border(atlas.texels, start + atlas.stride, 1, width, atlas.stride, height, atlas.wrap_u)
+        fill_border(atlas.texels, start, atlas.stride, height, 1, width + 2, atlas.wrap_v)
 
 
 @inline
@@ -175,7 +166,7 @@ def _value(pixels: Array[int], at: int, wide: bool) -> int:
 
 
 @inline
-def _fill_border(texels: Array[int], start: int, step: int, size: int, line_step: int, lines: int, wrap: int) -> None:
+def fill_border(texels: Array[int], start: int, step: int, size: int, line_step: int, lines: int, wrap: int) -> None:
     """Fill both ends of some rows or columns, each of which has `size` texels `step` apart between its ends."""
     for before in range(start, start + lines * line_step, line_step):
         first, last = texels[before + step], texels[before + size * step]

@@ -14,12 +14,14 @@ from veduta.packing.caching import Derived
 from veduta.packing.lights import MOST_SHADER_LIGHTS, Lamp, pack_lights
 from veduta.packing.materials import TRAITS, Finish, pack_material, textures_used
 from veduta.packing.shapes import TRIANGLES, Shape, pack_shape
+from veduta.packing.skies import Sky
+from veduta.packing.texels import Atlas
 from veduta.packing.textures import pack_texture
 from veduta.packing.units import FARTHEST, working_scale
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.layout import Layout
-from veduta.scene.pbr import PBR
+from veduta.scene.textures import Texture
 from veduta.simd.lanes import Double4, Float4
 from veduta.simd.memory import Array, Int32, Uniform3
 from veduta.simd.pool import for_each
@@ -40,6 +42,7 @@ class Instance(Record):
     finish: Finish
     shape_number: int
     scale: float  # the mean length of `axes`
+    stretch: float  # the mean length in scene units of 1 in the mesh's own
     radius: float  # in the shape's coordinates, if it is a sphere that rays can meet exactly
     mirrored: bool
     see_through: bool  # blended or cut out
@@ -54,6 +57,8 @@ class World(Record):
     mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
     lamps: Array[Lamp]
     ambient: Uniform3
+    sky: Sky
+    albedos: Atlas  # the table that `PBR` needs
     unit: float  # the length of one working unit in the scene's own
     exact_spheres: bool
     is_precise: bool  # whether positions matter: to lamps, to rays that leave surfaces, or to the user
@@ -63,16 +68,15 @@ class Contents:
     """What a scene is made of, which outlasts the moving of its nodes."""
 
     def __init__(self, layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
-        uses = [use[1:] for each in layout.materials for use in textures_used(each, linear_light, with_color)]
-        for_each(lambda use: pack_texture(*use), list(dict.fromkeys(uses)), threads)
+        _decode_textures(layout, linear_light, with_color, threads)
         self.shapes = [pack_shape(geometry, linear_light) for geometry in layout.geometries]
         self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
-        self.has_pbr = any(isinstance(material, PBR) for material in layout.materials)
 
         # Spread the facts about shapes and materials over the instances.
         rows = [(s.record.address, s.has_alpha, s.kind == TRIANGLES, s.mark_width, s.radius) for s in self.shapes]
         shapes = np.array(rows, _SHAPE_FACTS).take(layout.geometry_index)
         self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
+        self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
         self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
         self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
@@ -82,6 +86,14 @@ class Contents:
         self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
         matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
         self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
+
+
+def _decode_textures(layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
+    readings: dict[Texture, set[int]] = {}
+    for material in layout.materials:
+        for use in textures_used(material, with_color):
+            readings.setdefault(use.texture.original, set()).update(use.readings(linear_light))
+    for_each(lambda item: pack_texture(*item), list(readings.items()), threads)
 
 
 class PackedScene:
@@ -100,6 +112,8 @@ class PackedScene:
         world_from_shape = flat.world_from_local @ contents.local_from_shape
         world_from_shape[:, :3] *= self.scale
         self.instances = _instances(world_from_shape, contents)
+        if contents.has_glass:
+            self.instances["stretch"] = np.cbrt(abs(np.linalg.det(flat.world_from_local)))
 
     def world(self, pivot: NDArray[np.float64], **fields: Any) -> World:
         """The record for kernels that measure from `pivot`, a point at the working scale."""

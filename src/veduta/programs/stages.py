@@ -7,9 +7,10 @@ from veduta.packing.world import Instance, World
 from veduta.shading.barycentrics import interpolate
 from veduta.shading.fetching import carried_weights, fetch_corners, fetch_face
 from veduta.shading.hits import Hits, Surface
+from veduta.shading.layers import uv_width
 from veduta.shading.reflection import Illumination
 from veduta.simd.kernels import Inline, Kernel, inline, kernel
-from veduta.simd.lanes import Vec3
+from veduta.simd.lanes import Float, Vec3
 from veduta.simd.memory import Array, as_floats, local, part_of
 from veduta.simd.records import Record
 from veduta.simd.vectors import clamp
@@ -44,7 +45,8 @@ def fragment_stage(function: Callable[..., Any], fragment_type: Any, uniforms_ty
         f = local(fragment_type)
         _interpolate_carried(instance, hits, lanes, surface, f)
         f.position, f.normal = surface.position * world.unit + Vec3(world.pivot * world.unit), surface.normal
-        f.color, f.alpha, f.u, f.v, f.uv_width = surface.albedo, surface.alpha, surface.u, surface.v, surface.uv_width
+        f.color, f.alpha, f.u, f.v = surface.albedo, surface.alpha, surface.u, surface.v
+        f.uv_width = uv_width(surface) if instance.finish.needs_steps else Float(0.0)
         f.to_eye, f.ambient, f.lights = illumination.to_eye, illumination.ambient, illumination.lights
         surface.emission = clamp(Vec3(shade(f, uniforms)), 0.0, _BRIGHTEST)  # type: ignore[operator]
         surface.alpha = clamp(f.alpha, 0.0, 1.0)

@@ -57,7 +57,7 @@ class Texture:
             image = read_file(path, label)
         if isinstance(image, (bytes, bytearray, memoryview)):
             image = bytes(image)
-            size = _encoded_size(image, label)
+            size = encoded_size(image, label)
         else:
             image = as_pixels(image)
             size = image.shape[1::-1]
@@ -130,7 +130,7 @@ def read_file(path: Path, label: str) -> bytes:
         raise SceneError(f"{label} cannot be read: {error.strerror}") from None
 
 
-def _encoded_size(data: bytes, label: str) -> tuple[int, int]:
+def encoded_size(data: bytes, label: str) -> tuple[int, int]:
     from PIL import Image
 
     try:

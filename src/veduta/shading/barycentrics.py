@@ -6,7 +6,7 @@ found by a ray or by the rasterizer, and however it was clipped.
 
 from typing import NamedTuple
 
-from veduta.shading.hits import Hits
+from veduta.shading.hits import Hits, Surface
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Reals, Vec3, maximum
 from veduta.simd.vectors import TINY, clamp, cross, dot
@@ -51,6 +51,16 @@ def change_along(crossing: Crossing, hits: Hits, axis: Vec3) -> Weights:
     """How the weights change from this pixel to the next along `hits.across` or `hits.down` (Igehy 1999)."""
     size = hits.width + crossing.distance * hits.growth
     return Weights(dot(axis, crossing.to_b) * size, dot(axis, crossing.to_c) * size)
+
+
+@inline
+def step_across(surface: Surface) -> Weights:
+    return Weights(surface.b_across, surface.c_across)
+
+
+@inline
+def step_down(surface: Surface) -> Weights:
+    return Weights(surface.b_down, surface.c_down)
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Vec3, maximum, sqrt, where
-from veduta.simd.vectors import largest_part, mix, smallest_part
+from veduta.simd.vectors import dot, largest_part, mix, smallest_part
 
 _KNEE = 0.76  # below this, colours keep their values
 _DESATURATION = 0.15
@@ -16,6 +16,23 @@ def neutral_tone(light: Vec3) -> Vec3:
     peak = maximum(largest_part(color), _KNEE)
     eased = 1.0 - (1.0 - _KNEE) * (1.0 - _KNEE) / (peak + 1.0 - 2.0 * _KNEE)
     return mix(Vec3(eased), color * (eased / peak), 1.0 / (_DESATURATION * (peak - eased) + 1.0))
+
+
+@inline
+def aces_tone(light: Vec3) -> Vec3:
+    """Stephen Hill's fit to the ACES film look, brightened as three.js and the glTF viewers brighten it."""
+    c = light * (1 / 0.6)
+    c = Vec3(
+        dot(c, Vec3(0.59719, 0.35458, 0.04823)),
+        dot(c, Vec3(0.07600, 0.90834, 0.01566)),
+        dot(c, Vec3(0.02840, 0.13383, 0.83777)),
+    )
+    c = (c * (c + 0.0245786) - 0.000090537) / (c * (c * 0.983729 + 0.432951) + 0.238081)
+    return Vec3(
+        dot(c, Vec3(1.60475, -0.53108, -0.07367)),
+        dot(c, Vec3(-0.10208, 1.10813, -0.00605)),
+        dot(c, Vec3(-0.00327, -0.07276, 1.07602)),
+    )
 
 
 @inline

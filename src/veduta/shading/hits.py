@@ -1,5 +1,6 @@
 """What rasterizing and ray tracing both end with, and what shading starts from."""
 
+from veduta.packing.layers import Paint
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Vec3, bits, first_bit
 from veduta.simd.memory import lane
@@ -22,8 +23,8 @@ class Hits(Record):
     growth: Float
 
 
-class Surface(Record):
-    """Sixteen points on one instance. Both normals are on the side that the ray came from."""
+class Surface(Paint):
+    """Sixteen points on one instance. Every normal is on the side that the ray came from."""
 
     position: Vec3
     face_normal: Vec3  # of any length
@@ -32,15 +33,23 @@ class Surface(Record):
     weight_c: Float
     u: Float
     v: Float
-    uv_width: Float  # how much of the UV square one pixel covers; for shaders
-    albedo: Vec3
-    alpha: Float
-    emission: Vec3
     ink: Float  # how much of the pixel a wireframe's edge covers
+    # If the finish `needs_steps`: how the weights change from pixel to pixel, and how things change with the weights.
+    b_across: Float
+    c_across: Float
+    b_down: Float
+    c_down: Float
+    u_b: Float
+    u_c: Float
+    v_b: Float
+    v_c: Float
+    edge_b: Vec3
+    edge_c: Vec3
+    normal_spread: Float  # the variance of the normal within the pixel
+    is_front: Int
     # For rays that leave it, if the world `is_precise`.
     reach: Vec3  # the size of the numbers that the position came from
     bulge: Float  # how far the curve that the normals suggest is above the face
-    is_front: Int
     curvature: float
 
 

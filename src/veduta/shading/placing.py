@@ -11,80 +11,75 @@ from veduta.shading.barycentrics import (
     cross_triangle,
     interpolate,
     nearest_on_segment,
+    step_across,
+    step_down,
 )
 from veduta.shading.fetching import Corners, Face, fetch_corners
 from veduta.shading.hits import Hits, Surface
 from veduta.shading.spheres import cross_sphere, sphere_uv, sphere_uv_step
-from veduta.shading.textures import Lookup
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Vec3, maximum, minimum, sqrt, where
-from veduta.simd.memory import local
-from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp, cross, dot, largest_part, length, normalize, transform_direction
 
 _MOST_SLIDE = 2.0**-20  # of the coordinates: more than rounding could have moved a point
-
-
-class _Steps(Record):
-    """How the weights change from one pixel to the next."""
-
-    b_across: Float
-    c_across: Float
-    b_down: Float
-    c_down: Float
+_PIXEL_VARIANCE = 1 / 12  # of a point spread evenly over a pixel
+_MOST_SPREAD = 0.02
 
 
 @inline
-def place_on_face(world: World, instance: Instance, hits: Hits, face: Face, surface: Surface, at: Lookup) -> None:
-    shape, finish, steps = instance.shape, instance.finish, local(_Steps)
+def place_on_face(world: World, instance: Instance, hits: Hits, face: Face, surface: Surface) -> None:
+    shape, finish = instance.shape, instance.finish
 
     # Find the ray's place on the face, and how that moves from pixel to pixel.
     points = fetch_corners(shape.positions, face)
-    weights = _cross_face(world, instance, hits, points, steps, surface)
+    weights = _cross_face(world, instance, hits, points, surface)
     surface.weight_b, surface.weight_c, surface.bulge, surface.curvature = weights.b, weights.c, Float(0.0), 0.0
     if finish.ink_width > 0.0:
-        surface.ink = _edge_coverage(weights, steps, finish.ink_width * (shape.kind == TRIANGLES))
+        surface.ink = _edge_coverage(weights, surface, finish.ink_width * (shape.kind == TRIANGLES))
 
     # Interpolate what the vertices carry.
-    normal = surface.face_normal
+    normal, surface.normal_spread = surface.face_normal, Float(0.0)
     if len(shape.normals):
-        at.u, at.u_across, at.u_down = _with_steps(weights, steps, points.a.w, points.b.w, points.c.w)
         normals = fetch_corners(shape.normals, face)
-        at.v, at.v_across, at.v_down = _with_steps(weights, steps, normals.a.w, normals.b.w, normals.c.w)
+        surface.u_b, surface.u_c = points.b.w - points.a.w, points.c.w - points.a.w
+        surface.v_b, surface.v_c = normals.b.w - normals.a.w, normals.c.w - normals.a.w
+        surface.u = points.a.w + change_of(weights, surface.u_b, surface.u_c)
+        surface.v = normals.a.w + change_of(weights, surface.v_b, surface.v_c)
         if not finish.flat:
             normal = _smooth_normal(world, instance, weights, points, normals, surface)
     else:
-        at.u = at.v = at.u_across = at.v_across = at.u_down = at.v_down = Float(0.0)
+        surface.u = surface.v = surface.u_b = surface.u_c = surface.v_b = surface.v_c = Float(0.0)
     surface.normal = normalize(normal)
 
 
 @inline
-def _cross_face(
-    world: World, instance: Instance, hits: Hits, points: Corners, steps: _Steps, surface: Surface
-) -> Weights:
-    """Set `steps`, and the surface's position and face normal."""
-    origin = Vec3(instance.origin - world.pivot)
+def _cross_face(world: World, instance: Instance, hits: Hits, points: Corners, surface: Surface) -> Weights:
+    """Set the surface's position, face normal and steps."""
+    origin, finish = Vec3(instance.origin - world.pivot), instance.finish
     ab = transform_direction(instance.axes, points.b.xyz - points.a.xyz)
     ac = transform_direction(instance.axes, points.c.xyz - points.a.xyz)
     a = transform_direction(instance.axes, points.a.xyz) + origin
-    steps.b_across = steps.c_across = steps.b_down = steps.c_down = Float(0.0)
+    if finish.needs_edges:
+        surface.edge_b, surface.edge_c = ab, ac
     if instance.shape.kind != TRIANGLES:
         weights = nearest_on_segment(hits, a, ab)
         surface.position, surface.face_normal, surface.reach = a + ab * weights.b, -hits.direction, Vec3(0.0)
+        surface.b_across = surface.c_across = surface.b_down = surface.c_down = Float(0.0)
+        surface.is_front = Int(1)
         return weights
 
     normal = cross(ab, ac)
     facing = dot(normal, hits.direction)
     surface.face_normal = where(abs(facing) > TINY, where(facing > 0.0, -normal, normal), -hits.direction)
+    surface.is_front = Int((facing < 0.0) ^ (instance.mirrored != finish.clockwise))
     crossing = cross_triangle(hits, a, ab, ac, normal)
     surface.position = a + change_of(crossing.weights, ab, ac)
     if world.is_precise:
         surface.reach = abs(a) + abs(ab) + abs(ac) + abs(origin) * 2.0
-        surface.is_front = Int((facing < 0.0) ^ (instance.mirrored != instance.finish.clockwise))
         _slide_onto_ray(hits, normal, facing, surface)
-    if instance.finish.textured or instance.finish.ink_width > 0.0:
-        steps.b_across, steps.c_across = change_along(crossing, hits, hits.across)
-        steps.b_down, steps.c_down = change_along(crossing, hits, hits.down)
+    if finish.needs_steps:
+        surface.b_across, surface.c_across = change_along(crossing, hits, hits.across)
+        surface.b_down, surface.c_down = change_along(crossing, hits, hits.down)
     return crossing.weights
 
 
@@ -101,13 +96,6 @@ def _slide_onto_ray(hits: Hits, normal: Vec3, facing: Float, surface: Surface) -
 
 
 @inline
-def _with_steps(weights: Weights, steps: _Steps, a: Float, b: Float, c: Float) -> tuple[Float, Float, Float]:
-    """A value between three corners', and its change to the next pixel across and down."""
-    across, down = Weights(steps.b_across, steps.c_across), Weights(steps.b_down, steps.c_down)
-    return interpolate(weights, a, b, c), change_of(across, b - a, c - a), change_of(down, b - a, c - a)
-
-
-@inline
 def _smooth_normal(
     world: World, instance: Instance, weights: Weights, points: Corners, normals: Corners, surface: Surface
 ) -> Vec3:
@@ -116,10 +104,19 @@ def _smooth_normal(
     normal = transform_direction(instance.normal_axes, in_shape)
     squared = dot(normal, normal)
     is_usable, is_turned = (squared > TINY) & (squared < inf), dot(normal, surface.face_normal) < 0.0
+    if instance.finish.physical:
+        surface.normal_spread = where(is_usable, _spread(surface, normals) / dot(in_shape, in_shape), 0.0)
     if world.is_precise:
         bulge = _bulge(weights, points, normals) * instance.scale / length(in_shape)
         surface.bulge = where(is_usable, maximum(where(is_turned ^ instance.mirrored, -bulge, bulge), 0.0), 0.0)
     return where(is_usable, where(is_turned, -normal, normal), surface.face_normal)
+
+
+@inline
+def _spread(surface: Surface, normals: Corners) -> Float:
+    ab, ac = normals.b.xyz - normals.a.xyz, normals.c.xyz - normals.a.xyz
+    across, down = change_of(step_across(surface), ab, ac), change_of(step_down(surface), ab, ac)
+    return minimum((dot(across, across) + dot(down, down)) * _PIXEL_VARIANCE, _MOST_SPREAD)
 
 
 @inline
@@ -132,7 +129,7 @@ def _bulge(weights: Weights, points: Corners, normals: Corners) -> Float:
 
 
 @inline
-def _edge_coverage(weights: Weights, steps: _Steps, width: float) -> Float:
+def _edge_coverage(weights: Weights, steps: Surface, width: float) -> Float:
     """Edges are painted as part of the surface, so they cannot fight it for depth (Bærentzen and others 2006)."""
     b, c = weights
     to_side_b = _pixels_to_zero(b, steps.b_across, steps.b_down)
@@ -147,7 +144,7 @@ def _pixels_to_zero(weight: Float, across: Float, down: Float) -> Float:
 
 
 @kernel
-def place_on_sphere(world: World, instance: Instance, hits: Hits, surface: Surface, at: Lookup) -> None:
+def place_on_sphere(world: World, instance: Instance, hits: Hits, surface: Surface) -> None:
     """An exact sphere's face 0 is where the ray goes in, and its face 1 is where it comes out."""
     center, is_front = Vec3(instance.origin - world.pivot), hits.face == 0
     origin, direction = _to_unit_sphere(instance, hits.origin - center), _to_unit_sphere(instance, hits.direction)
@@ -164,10 +161,17 @@ def place_on_sphere(world: World, instance: Instance, hits: Hits, surface: Surfa
     surface.weight_b = surface.weight_c = surface.bulge = Float(0.0)
     surface.curvature = 1.0 / (instance.radius * instance.scale)
 
+    # U and V serve as the weights.
     size = hits.width + (middle + half) * hits.growth
-    at.u, at.v = sphere_uv(point)
-    at.u_across, at.v_across = sphere_uv_step(point, direction, _to_unit_sphere(instance, hits.across * size))
-    at.u_down, at.v_down = sphere_uv_step(point, direction, _to_unit_sphere(instance, hits.down * size))
+    surface.u, surface.v = sphere_uv(point)
+    surface.u_b, surface.u_c, surface.v_b, surface.v_c = Float(1.0), Float(0.0), Float(0.0), Float(1.0)
+    across, down = _to_unit_sphere(instance, hits.across * size), _to_unit_sphere(instance, hits.down * size)
+    surface.b_across, surface.c_across = sphere_uv_step(point, direction, across)
+    surface.b_down, surface.c_down = sphere_uv_step(point, direction, down)
+    surface.normal_spread = minimum((dot(across, across) + dot(down, down)) * _PIXEL_VARIANCE, _MOST_SPREAD)
+    eastward = Vec3(point.z, 0.0, -point.x)
+    surface.edge_b = transform_direction(instance.axes, eastward)
+    surface.edge_c = transform_direction(instance.axes, cross(eastward, point))
 
 
 @inline

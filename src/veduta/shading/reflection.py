@@ -33,6 +33,7 @@ class Illumination(Record):
 class Beam(NamedTuple):
     to_light: Vec3  # of length 1
     strength: Float  # what falloff and a spot's cone leave of the lamp's colours
+    radius: Float  # of the lamp's disc, at a distance of 1
 
 
 @inline
@@ -46,30 +47,33 @@ def first_lights(room: Array[Incoming], count: int) -> Array[Incoming]:
 @inline
 def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
     if not lamp.is_local:
-        return Beam(-lamp.direction, Float(1.0))
+        return Beam(-lamp.direction, Float(1.0), Float(lamp.size))
     offset = Vec3(lamp.position - world.pivot) - position
-    inverse = 1.0 / maximum(length(offset), TINY)
+    distance = length(offset)
+    inverse = 1.0 / maximum(distance, TINY)
     to_light = offset * inverse
     cone = clamp(lamp.cone_offset - dot(lamp.direction, to_light) * lamp.cone_scale, 0.0, 1.0)
     nearness = inverse * (1.0 / world.unit) if lamp.falloff else Float(1.0)
-    return Beam(to_light, cone * cone * minimum(nearness * nearness, _MOST_FALLOFF))
+    reach = minimum(distance * lamp.per_range, 1.0)
+    ending = 1.0 - reach * reach * reach * reach  # as in glTF
+    return Beam(to_light, cone * cone * ending * minimum(nearness * nearness, _MOST_FALLOFF), lamp.size * inverse)
 
 
 @inline
 def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: Beam, matte: float) -> Vec3:
     """Lambert's cosine law, for the `matte` share that is not glass, and a highlight (Blinn 1977; Phong 1975)."""
-    cosine = dot(surface.normal, beam.to_light)
+    cosine = dot(surface.bent_normal, beam.to_light)
     light = surface.albedo * lamp.diffuse * (maximum(cosine, 0.0) * matte)
     if finish.glossy:
         if finish.blinn:
-            aim = dot(surface.normal, normalize(beam.to_light + to_eye))
+            aim = dot(surface.bent_normal, normalize(beam.to_light + to_eye))
         else:
-            aim = -dot(reflect(beam.to_light, surface.normal), to_eye)
+            aim = -dot(reflect(beam.to_light, surface.bent_normal), to_eye)
         highlight = power(minimum(aim, 1.0), finish.shininess)
         light += finish.specular * lamp.specular * where(cosine > 0.0, highlight, 0.0)
     return light * beam.strength
 
 
 @inline
-def ambient_reflected(world: World, finish: Finish, surface: Surface, matte: float) -> Vec3:
-    return world.ambient * matte * (finish.ambient if finish.has_own_ambient else surface.albedo)
+def ambient_reflected(world: World, finish: Finish, surface: Surface) -> Vec3:
+    return world.ambient * (finish.ambient if finish.has_own_ambient else surface.albedo)

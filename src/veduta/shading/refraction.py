@@ -1,8 +1,9 @@
 """What becomes of light at a smooth boundary between two clear materials."""
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Vec3, maximum, sqrt, where
-from veduta.simd.vectors import clamp, dot
+from veduta.simd.lanes import Float, Vec3, maximum, minimum, sqrt, where
+from veduta.simd.series import exp2
+from veduta.simd.vectors import clamp, dot, reflect
 
 
 @inline
@@ -19,3 +20,17 @@ def refract(direction: Vec3, normal: Vec3, ratio: Float) -> tuple[Vec3, Float]:
     # With no angle left to go out at, all is reflected.
     reflectance = where(squared > 0.0, 0.5 * (across * across + along * along), 1.0)
     return direction * ratio + normal * (ratio * before - after), reflectance
+
+
+@inline
+def transmittance(absorption: Vec3, distance: Float) -> Vec3:
+    """The share of light that is left after a distance in tinted glass (Beer's law)."""
+    halvings = absorption * minimum(distance, 1e30)
+    return Vec3(exp2(-halvings.x), exp2(-halvings.y), exp2(-halvings.z))
+
+
+@inline
+def through_sheet(direction: Vec3, normal: Vec3, facet: Vec3) -> Vec3:
+    """A thin sheet does not bend light, but a rough one blurs it as it would a reflection, on the other side."""
+    mirrored = reflect(direction, facet)
+    return mirrored - normal * (dot(mirrored, normal) + abs(dot(mirrored, normal)))

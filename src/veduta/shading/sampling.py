@@ -6,7 +6,7 @@ from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Vec3, float_bits, maximum, sqrt, where
 from veduta.simd.series import sincos
 
-_GOLDEN_TURN = 0.38196601  # the angle between a sunflower's seeds
+GOLDEN_TURN = 0.38196601  # the angle between a sunflower's seeds
 
 
 class Jitter(NamedTuple):
@@ -35,7 +35,7 @@ def jitter_at(position: Vec3, seed: int) -> Jitter:
 def in_disc(jitter: Jitter, index: Float | int, count: int) -> tuple[Float, Float]:
     """One of `count` points on a sunflower's spiral, which shares the unit disc evenly."""
     radius = sqrt(1.0 - (index + jitter.ring) / count)
-    sine, cosine = sincos(jitter.turn + index * _GOLDEN_TURN)
+    sine, cosine = sincos(jitter.turn + index * GOLDEN_TURN)
     return radius * cosine, radius * sine
 
 

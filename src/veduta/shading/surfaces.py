@@ -1,17 +1,17 @@
 """From a hit to the surface there: its place, its normal and its colours."""
 
-from veduta.packing.materials import Finish
+from veduta.packing.layers import FIRST_PBR_SLOT
 from veduta.packing.shapes import Shape
 from veduta.packing.world import Instance, World
 from veduta.shading.barycentrics import interpolate
 from veduta.shading.fetching import Face, carried_weights, fetch_corners, fetch_face, fetch_row
 from veduta.shading.hits import Hits, Surface
+from veduta.shading.layers import apply_layers
 from veduta.shading.placing import place_on_face, place_on_sphere
 from veduta.shading.reflection import Illumination, Incoming, first_lights
-from veduta.shading.textures import Lookup, texture_color
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Vec3, maximum, minimum, sqrt
-from veduta.simd.memory import local
+from veduta.simd.lanes import Float, Vec3, minimum
+from veduta.simd.memory import as_floats, local
 from veduta.simd.vectors import normalize
 
 SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other data
@@ -20,26 +20,31 @@ SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other
 @kernel
 def find_surface(world: World, instance: Instance, hits: Hits, lanes: int, surface: Surface) -> None:
     """Fill `surface` for those `lanes` of `hits`, which must all be on `instance`. Other lanes get rubbish."""
-    finish, at = instance.finish, local(Lookup)
-    surface.albedo, surface.alpha, surface.emission = finish.color, Float(finish.alpha), finish.emissive
+    finish = instance.finish
+    surface.albedo, surface.alpha = finish.color, Float(finish.alpha)
     if world.exact_spheres and instance.radius:
-        place_on_sphere(world, instance, hits, surface, at)
+        place_on_sphere(world, instance, hits, surface)
     else:
         face = fetch_face(instance.shape, hits, lanes)
-        place_on_face(world, instance, hits, face, surface, at)
+        place_on_face(world, instance, hits, face, surface)
         _apply_own_colors(instance.shape, face, finish.flat, surface)
-    surface.u, surface.v = at.u, at.v
-
-    if finish.textured:
-        _apply_textures(finish, instance.see_through, at, surface)
-    if finish.program:
-        across, down = (
-            at.u_across * at.u_across + at.v_across * at.v_across,
-            at.u_down * at.u_down + at.v_down * at.v_down,
-        )
-        surface.uv_width = sqrt(maximum(across, down))
-    else:
+    if len(finish.layers):
+        apply_layers(instance, hits, lanes, surface, finish.layers)
+        surface.alpha = minimum(surface.alpha, 1.0)
+    if not finish.program:
         _apply_alpha_mode(instance, surface)
+
+
+@inline
+def paint_surface(instance: Instance, hits: Hits, lanes: int, surface: Surface) -> None:
+    """Set the rest of a surface: all that only lighting needs."""
+    finish, floats = instance.finish, as_floats(surface)
+    surface.emission, surface.occlusion, surface.transmission = finish.emissive, Float(1.0), Float(finish.transmission)
+    surface.bent_normal = surface.coat_normal = surface.normal
+    for index in range(len(finish.values)):
+        floats[FIRST_PBR_SLOT + index] = Float(finish.values[index])
+    if len(finish.lit_layers):
+        apply_layers(instance, hits, lanes, surface, finish.lit_layers)
 
 
 @inline
@@ -82,20 +87,3 @@ def _apply_own_colors(shape: Shape, face: Face, flat: bool, surface: Surface) ->
         color = fetch_row(shape.face_colors, face.number)
         surface.albedo *= color.xyz
         surface.alpha *= color.w
-
-
-@inline
-def _apply_textures(finish: Finish, with_alpha: bool, at: Lookup, surface: Surface) -> None:
-    if finish.color_map:
-        surface.albedo *= texture_color(finish.color_map, at)
-    if finish.emissive_map:
-        surface.emission *= texture_color(finish.emissive_map, at)
-    if with_alpha and finish.alpha_map:
-        surface.alpha *= _as_alpha(texture_color(finish.alpha_map, at))
-    if with_alpha and finish.opacity_map:
-        surface.alpha *= _as_alpha(texture_color(finish.opacity_map, at))
-
-
-@inline
-def _as_alpha(grey: Vec3) -> Float:
-    return minimum(grey.x * 1.000001, 1.0)  # filtering rounds, and must not open an opaque texel

@@ -1,11 +1,14 @@
 """Texture look-ups: wrap, choose a level from the footprint, filter."""
 
-from veduta.packing.texels import MIRROR, REPEAT, Atlas, bilinear, fetch_square, find_level
+from veduta.packing.texels import MIRROR, REPEAT, Atlas, Level, bilinear, fetch_square, find_level
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, bits, floor, maximum, minimum
+from veduta.simd.lanes import Float, Int, Vec3, bits, floor, largest, mask_of, maximum, minimum, sqrt, where
 from veduta.simd.records import Record
 from veduta.simd.series import rough_log2
 from veduta.simd.vectors import clamp, mix
+
+_MOST_STRETCH = 8.0  # a longer footprint is blurred across
+_TAP_SPACING = 2.0  # in texels, at most; a trilinear read is about that wide
 
 
 class Lookup(Record):
@@ -18,6 +21,7 @@ class Lookup(Record):
     u_down: Float
     v_down: Float
     color: Vec3
+    lanes: int  # that matter
 
 
 @inline
@@ -34,31 +38,44 @@ def _texel_center(t: Float, size: int) -> Float:
     return (minimum(floor(t * size), size - 1) + 0.5) / size
 
 
-@inline
-def _squared_texels(atlas: Atlas, du: Float, dv: Float) -> Float:
-    x, y = du * atlas.width, dv * atlas.height
-    return x * x + y * y
-
-
 @kernel
 def sample_texture(atlas: Atlas, at: Lookup) -> None:
     """Set `at.color`."""
-    u, v = _wrap(at.u, atlas.wrap_u), _wrap(at.v, atlas.wrap_v)
+    # Measure the pixel's footprint in texels: its longer side, and its width across that.
+    across_x, across_y = at.u_across * atlas.width, at.v_across * atlas.height
+    down_x, down_y = at.u_down * atlas.width, at.v_down * atlas.height
+    across, down = across_x * across_x + across_y * across_y, down_x * down_x + down_y * down_y
+    size = longest = sqrt(clamp(maximum(across, down), 1.0, 1e30))
+    taps = Float(1.0)
+    if atlas.anisotropic:
+        size = clamp(abs(across_x * down_y - across_y * down_x) / longest, longest * (1.0 / _MOST_STRETCH), longest)
+        size = maximum(size, 1.0)
+        taps = where(mask_of(at.lanes), floor(longest / (size * _TAP_SPACING)) + 1.0, 1.0)
+
+    # The right level is the one whose texels are that wide (Williams 1983). A row of reads covers the length.
+    detail = minimum(rough_log2(size), atlas.last_level)
+    level = Int(detail)
+    fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
+    share, each = detail - Float(level), 1.0 / taps
+    long_u, long_v = where(across > down, at.u_across, at.u_down), where(across > down, at.v_across, at.v_down)
+    total = Vec3(0.0)
+    for tap in range(int(largest(taps))):
+        along = (tap + 0.5) * each - 0.5
+        u, v = where(taps > 1.0, at.u + long_u * along, at.u), where(taps > 1.0, at.v + long_v * along, at.v)
+        total += _trilinear(atlas, fine, coarse, share, u, v) * where(taps > tap, each, 0.0)
+    at.color = total
+
+
+@inline
+def _trilinear(atlas: Atlas, fine: Level, coarse: Level, share: Float, u: Float, v: Float) -> Vec3:
+    u, v = _wrap(u, atlas.wrap_u), _wrap(v, atlas.wrap_v)
     if atlas.nearest:
         u, v = _texel_center(u, atlas.width), _texel_center(v, atlas.height)
-
-    # The right level is the one whose texels are as large as the longer side of the footprint (Williams 1983).
-    longest = maximum(_squared_texels(atlas, at.u_across, at.v_across), _squared_texels(atlas, at.u_down, at.v_down))
-    detail = clamp(0.5 * rough_log2(longest), 0.0, atlas.last_level)
-    level = Int(detail)
-    share = detail - Float(level)
-    if bits(share > 0.0):
-        # Both are fetched before either is blended, so that their cache misses overlap.
-        fine_level, coarse_level = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
-        fine, coarse = fetch_square(atlas, fine_level, u, v), fetch_square(atlas, coarse_level, u, v)
-        at.color = mix(bilinear(fine), bilinear(coarse), share)
-    else:
-        at.color = bilinear(fetch_square(atlas, find_level(atlas, level), u, v))
+    if not bits(share > 0.0):
+        return bilinear(fetch_square(atlas, fine, u, v))
+    # Both are fetched before either is blended, so that their cache misses overlap.
+    first, second = fetch_square(atlas, fine, u, v), fetch_square(atlas, coarse, u, v)
+    return mix(bilinear(first), bilinear(second), share)
 
 
 @inline

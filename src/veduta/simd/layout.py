@@ -60,9 +60,10 @@ def item_layout(annotation: Any) -> Layout:
 
 @cache
 def record_fields(record: type) -> dict[str, tuple[int, Layout]]:
-    """Each field's offset and layout, in the order written. Lanes start on a cache line."""
+    """Each field's offset and layout, in the order written, inherited ones first. Lanes start on a cache line."""
     fields, offset = {}, 0
-    for name, annotation in record.__annotations__.items():
+    bases = record.__mro__[-3::-1]  # from the one that subclasses `Record`
+    for name, annotation in [item for base in bases for item in base.__annotations__.items()]:
         layout = layout_of(annotation)
         offset += -offset % _alignment(layout)
         fields[name] = offset, layout

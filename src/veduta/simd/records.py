@@ -49,6 +49,10 @@ class Record:
         self._held.update(fields)
         return self
 
+    def held(self, name: str) -> Any:
+        """What Python last wrote to a field."""
+        return self._held[name]
+
     def keep(self, owner: object) -> Self:
         """Keep alive the owner of memory that this record reaches only through a table of addresses."""
         self._owner = owner

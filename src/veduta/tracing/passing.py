@@ -1,10 +1,11 @@
 """Rays that go on through cut-outs, blended surfaces and glass."""
 
-from veduta.packing.world import World
+from veduta.packing.world import Instance, World
 from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
-from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface
+from veduta.shading.refraction import transmittance
+from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface, paint_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Vec3, bits, mask_of, where
+from veduta.simd.lanes import Float, Vec3, bits, mask_of, sqrt, where
 from veduta.simd.memory import Array, local
 from veduta.simd.vectors import largest_part, mix
 from veduta.tracing.scene_trees import GLASS, OPAQUE, SEE_THROUGH, Tracer
@@ -54,7 +55,19 @@ def _filter(world: World, tracer: Tracer, rays: Hits, search: Search, lanes: int
             number, run = next_run(rays, left)
             left &= ~run
             find_unlit_surface(world, world.instances[number], rays, run, surface)
-            passed = mix(Vec3(1.0), surface.albedo * world.instances[number].finish.transmission, surface.alpha)
-            shares[0] *= where(mask_of(run), passed, 1.0)
+            passed = _through_glass(world.instances[number], rays, run, surface)
+            shares[0] *= where(mask_of(run), mix(Vec3(1.0), passed, surface.alpha), 1.0)
         lanes &= bits(largest_part(shares[0]) > FAINT)
         pass_through(search, rays, lanes, end)
+
+
+@inline
+def _through_glass(instance: Instance, rays: Hits, lanes: int, surface: Surface) -> Vec3:
+    finish = instance.finish
+    if not finish.physical or finish.transmission == 0.0:
+        return surface.albedo * finish.transmission
+    paint_surface(instance, rays, lanes, surface)
+    tint = surface.albedo
+    if finish.is_solid:  # each of its two sides does half
+        tint = sqrt(tint * transmittance(finish.absorption, surface.thickness * instance.stretch))
+    return tint * (surface.transmission * (1.0 - surface.metallic))

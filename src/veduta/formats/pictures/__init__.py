@@ -1,1 +1,1 @@
-"""Arrays to picture files: one writer per format, and what they share."""
+"""Picture files: one writer per format, what they share, and the reading of textures and panoramas."""

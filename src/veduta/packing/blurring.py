@@ -1,0 +1,64 @@
+"""A panorama as surfaces of each roughness reflect it, seen head-on (Karis 2013).
+
+The blur is a true sum over the sphere, not a sample, so a small bright sun leaves no blotches. Along each circle of
+latitude it is a convolution, which an FFT makes quick.
+"""
+
+from math import pi
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[np.float32]
+WIDTHS = (256, 128, 128, 64, 64, 64, 64, 64)  # for roughness 1/8, 2/8 ... 1
+
+
+def blurred_levels(image: Image) -> list[Image]:
+    """The last, for roughness 1, is also what a matte surface reflects."""
+    small, levels = resized(image, WIDTHS[0]), []
+    for number, width in enumerate(WIDTHS, 1):
+        if width < small.shape[1]:
+            small = halved(small)
+        levels.append(_blur(small, (number / len(WIDTHS)) ** 2))
+    return levels
+
+
+def resized(image: Image, width: int) -> Image:
+    """The panorama at `width` by half that, with its light conserved."""
+    if image.shape[:2] == (width // 2, width):
+        return image
+    from PIL import Image as Pillow
+
+    planes = [Pillow.fromarray(image[..., channel]) for channel in range(image.shape[2])]
+    return np.dstack([np.asarray(plane.resize((width, width // 2), Pillow.Resampling.BILINEAR)) for plane in planes])
+
+
+def halved(image: Image) -> Image:
+    rows = image[::2] + image[1::2]
+    return (rows[:, ::2] + rows[:, 1::2]) * np.float32(0.25)
+
+
+def polar_angles(height: int) -> NDArray[np.float64]:
+    """Of each row's middle, from straight up."""
+    return (np.arange(height) + 0.5) * (pi / height)
+
+
+def _blur(image: Image, alpha: float) -> Image:
+    height, width = image.shape[:2]
+    sines, cosines = np.sin(polar_angles(height), dtype=np.float32), np.cos(polar_angles(height), dtype=np.float32)
+    turns = np.cos(np.arange(width // 2 + 1) * (2 * pi / width), dtype=np.float32)
+
+    # Weigh every row of the source, at every longitude to one side, for each row of the northern half.
+    north = slice(height // 2)
+    n_l = np.outer(sines[north], sines)[..., None] * turns
+    n_l += np.outer(cosines[north], cosines)[..., None]
+    spread = n_l * np.float32((alpha**2 - 1) / 2) + np.float32((alpha**2 + 1) / 2)  # GGX at the half vector
+    weights = np.maximum(n_l, 0) * sines[:, None] / (spread * spread)
+    kernel = np.fft.hfft(weights, width)[..., : width // 2 + 1]
+    kernel = np.ascontiguousarray((kernel / kernel[..., 0].sum(axis=1)[:, None, None]).transpose(2, 0, 1))
+
+    # The southern half is the northern half of the picture upside down.
+    spectrum = np.fft.rfft(np.concatenate([image, image[::-1]], axis=2).transpose(1, 0, 2), axis=0)
+    product = kernel @ np.ascontiguousarray(spectrum).view(np.float32)
+    halves = np.fft.irfft(product.view(np.complex64), width, axis=0).transpose(1, 0, 2)
+    return np.concatenate([halves[..., :3], halves[::-1, :, 3:]]).clip(0)
