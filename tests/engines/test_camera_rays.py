@@ -115,7 +115,7 @@ def test_lines_on_a_floor_and_wireframes_agree(camera):
 def test_real_models_agree(assets, model):
     scene = vd.load(assets / model).normalized()
     raster, ray = (
-        vd.render(scene, size=(120, 90), engine=engine, shadows=False, outputs=("color", "depth"))
+        vd.render(scene, size=(120, 90), engine=engine, shadows=False, bounces=0, outputs=("color", "depth"))
         for engine in ("raster", "ray")
     )
     assert (abs(raster.depth - ray.depth) > 1e-3).mean() < 0.002

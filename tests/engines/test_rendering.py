@@ -26,7 +26,7 @@ def test_any_size_is_filled_to_its_last_pixel(size):
         ("camera", ["front", np.eye(4)]),
         ("outputs", ["colour", ("color", 3), ()]),
         ("engine", ["gl", None]),
-        ("tone_map", ["aces"]),
+        ("tone_map", ["filmic"]),
         ("scene", [None, "model.glb"]),
     ],
 )

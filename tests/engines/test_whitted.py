@@ -154,9 +154,9 @@ def test_clear_glass_neither_makes_nor_loses_light(mirror):
     np.testing.assert_allclose(radiance(scene, FRONT, engine="ray", bounces=32), 1, atol=0.01)
 
 
-def test_glass_is_solid_to_the_rasterizer_and_without_bounces():
+def test_glass_is_solid_without_bounces():
     scene = scene_of(card(vd.Phong("red", transmission=1, mirror="white")), background="blue", ambient=1)
-    for options in ({}, {"engine": "ray", "bounces": 0}):
+    for options in ({"bounces": 0}, {"engine": "ray", "bounces": 0}):
         assert (output("color", scene, **options) == (255, 0, 0, 255)).all()
 
 

@@ -48,7 +48,7 @@ def test_each_mip_level_holds_the_means_of_its_blocks(level):
 
 def test_between_levels_both_are_mixed():
     stripes = np.arange(64)[None] % 2 * 1.0
-    found = output("albedo", textured(stripes, (QUAD_UV - 1 / 16) * 2**0.5 / 8 + 0.5 / 64))[0, 0, 0]
+    found = output("albedo", textured(stripes, (QUAD_UV - 1 / 16) * 2**0.5 / 8 + 0.5 / 64, filter="trilinear"))[0, 0, 0]
     assert found == pytest.approx(0.25, abs=0.03)  # halfway from a black texel to the grey of the next level
 
 

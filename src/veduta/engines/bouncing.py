@@ -6,6 +6,7 @@ from veduta.packing.world import Instance
 from veduta.shading.hits import Hits, Surface
 from veduta.shading.lobes import Lobes
 from veduta.shading.microfacets import visible_facet
+from veduta.shading.reflection import surroundings
 from veduta.shading.refraction import refract, through_sheet
 from veduta.shading.sampling import GOLDEN_TURN, jitter_at
 from veduta.shading.skies import sky_light
@@ -13,10 +14,12 @@ from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, bits, maximum, minimum, sqrt, where
 from veduta.simd.memory import local
 from veduta.simd.records import Record
-from veduta.simd.vectors import TINY, dot, largest_part, length, normalize, reflect
+from veduta.simd.vectors import TINY, clamp, dot, largest_part, length, mix, normalize, reflect
 from veduta.tracing.leaving import Departure, start_toward
 from veduta.tracing.passing import FAINT
 from veduta.tracing.searches import Search
+
+_BACKDROP_EDGE, _BACKDROP_MIDDLE = 0.6, 0.9  # cosines from the line of sight
 
 
 class Heading(Record):
@@ -24,6 +27,7 @@ class Heading(Record):
 
     weight: Vec3
     beyond: Vec3  # what they see if they meet nothing
+    backdrop: Float  # how much of that is the picture's background, which may be transparent
     absorption: Vec3  # of the glass that they are in,
     thickness: Float  # and how far that goes if it turns out to have no far side
     direction: Vec3
@@ -41,6 +45,7 @@ class Branch(Heading):
 class Bounce(Record):
     """A surface that rays are about to leave."""
 
+    view: Vec3  # the direction from the camera that it all began with
     light: Vec3  # its own
     weight: Vec3
     hits: Hits
@@ -63,13 +68,14 @@ def bounce_off(shot: Shot, instance: Instance, bounce: Bounce) -> None:
         normal = _classic_fork(shot, instance.finish, bounce, mirrored, refracted)
     _send(bounce.mirrored, bounce, mirrored, reflect(hits.across, normal), reflect(hits.down, normal))
     if instance.finish.transmission > 0.0:
-        refracted.beyond = _behind_glass(shot, refracted.direction, refracted.spread)
+        _look_behind_glass(shot, instance.finish, bounce.view, refracted)
         _send(bounce.refracted, bounce, refracted, hits.across, hits.down)
 
 
 @inline
 def _new_heading(heading: Heading) -> Heading:
-    heading.absorption, heading.thickness, heading.spread = Vec3(0.0), Float(0.0), Float(0.0)
+    heading.absorption = Vec3(0.0)
+    heading.backdrop = heading.thickness = heading.spread = Float(0.0)
     return heading
 
 
@@ -129,8 +135,14 @@ def _physical_fork(shot: Shot, instance: Instance, bounce: Bounce, mirrored: Hea
 
 
 @inline
-def _behind_glass(shot: Shot, direction: Vec3, spread: Float) -> Vec3:
-    return sky_light(shot.world.sky, direction, sqrt(spread) * 0.5) if shot.show_sky else shot.film.background
+def _look_behind_glass(shot: Shot, finish: Finish, view: Vec3, heading: Heading) -> None:
+    """The background hangs behind the scene like a sheet. A ray that `PBR` glass turns aside sees the room instead."""
+    heading.backdrop, heading.beyond = Float(0.0 if shot.show_sky else 1.0), shot.film.background
+    if finish.physical or shot.show_sky:
+        straight = (dot(heading.direction, view) - _BACKDROP_EDGE) * (1.0 / (_BACKDROP_MIDDLE - _BACKDROP_EDGE))
+        heading.backdrop *= clamp(straight, 0.0, 1.0)
+        room = surroundings(shot.world, heading.direction, sqrt(heading.spread) * 0.5)
+        heading.beyond = mix(room, heading.beyond, heading.backdrop)
 
 
 @inline
@@ -142,7 +154,7 @@ def _send(to: Branch, bounce: Bounce, heading: Heading, across: Vec3, down: Vec3
     curvature = 0.0 if to.is_refracted else bounce.surface.curvature
     to.weight, to.lanes = where(mask, weight, to.weight), to.lanes | bits(mask)
     to.beyond, to.absorption = where(mask, heading.beyond, to.beyond), where(mask, heading.absorption, to.absorption)
-    to.thickness = where(mask, heading.thickness, to.thickness)
+    to.thickness, to.backdrop = where(mask, heading.thickness, to.thickness), where(mask, heading.backdrop, to.backdrop)
     rays.origin = where(mask, start_toward(start, heading.direction), rays.origin)
     rays.direction = where(mask, heading.direction, rays.direction)
     rays.across, rays.down = where(mask, across, rays.across), where(mask, down, rays.down)

@@ -3,10 +3,9 @@
 from veduta.engines.direct import lit_share, open_share, sky_share
 from veduta.engines.shots import Shot
 from veduta.packing.materials import ROUGHEST_MIRROR, Finish
-from veduta.packing.world import World
 from veduta.shading.hits import Surface
 from veduta.shading.lobes import Lobes, find_lobes, gloss_reflected, matte_reflected
-from veduta.shading.reflection import beam_at
+from veduta.shading.reflection import beam_at, surroundings
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, maximum, where
@@ -46,23 +45,15 @@ def light_physically(shot: Shot, finish: Finish, surface: Surface, lobes: Lobes,
             light += (matte_reflected(lobes, beam.to_light) * lamp.diffuse + gloss * lamp.specular) * share
 
     # Glossy lobes take it from one side, but for what bounces among their facets.
-    lobes.beyond = _mirrored_light(world, lobes.to_eye, lobes.normal, lobes.roughness)
+    lobes.beyond = surroundings(world, reflect(-lobes.to_eye, lobes.normal), lobes.roughness)
     traced = _traced_share(shot, finish, surface, lobes)
     lobes.traced = lobes.mirrored * traced * surface.occlusion
     light += lobes.mirrored * (1.0 - traced) * lobes.beyond * shade + lobes.scattered * lit_white
     if lobes.is_coated:
-        from_side = _mirrored_light(world, lobes.to_eye, lobes.coat_normal, lobes.coat_roughness)
+        from_side = surroundings(world, reflect(-lobes.to_eye, lobes.coat_normal), lobes.coat_roughness)
         light += lobes.coat_mirrored * from_side * shade + lobes.sheen_scattered * lit_white
         surface.emission *= 1.0 - lobes.coat_mirrored
     surface.emission += light
-
-
-@inline
-def _mirrored_light(world: World, to_eye: Vec3, normal: Vec3, roughness: Float) -> Vec3:
-    if not world.sky:
-        return world.ambient
-    light = sky_light(world.sky, reflect(-to_eye, normal), roughness)
-    return light if world.sky.is_studio else light + world.ambient
 
 
 @inline

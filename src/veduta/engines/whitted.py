@@ -36,6 +36,7 @@ def shade_recursively(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
     into.light, into.alpha, into.unlit = Vec3(0.0), Float(0.0), Int(0)
     clear = Float(0.0)  # how much of a transparent background shows through glass
 
+    bounce.view = normalize(hits.direction)
     bounce.attempts = shot.soft_samples if _meets_frosted_glass(shot, hits, lanes) else 1
     for attempt in range(bounce.attempts):
         bounce.attempt = attempt
@@ -73,13 +74,11 @@ def _escape(shot: Shot, branch: Branch, missed: Mask, into: Shaded) -> Float:
     """Add what lies beyond. Where that is transparent, return the share of it that glass lets through untinted."""
     if not bits(missed):
         return Float(0.0)
-    weight, film = where(missed, branch.weight * transmittance(branch.absorption, branch.thickness), 0.0), shot.film
-    into.light += where(missed, weight * branch.beyond, 0.0)
-    if not branch.is_refracted or shot.show_sky:
-        return Float(0.0)
+    weight = where(missed, branch.weight * transmittance(branch.absorption, branch.thickness), 0.0)
+    clear = where(missed, weight * branch.backdrop * (1.0 - shot.film.background_alpha), 0.0)
     # Alpha has no colour, so the tint is drawn as it would look over white.
-    into.light += (weight - smallest_part(weight)) * (1.0 - film.background_alpha)
-    return smallest_part(weight) * (1.0 - film.background_alpha)
+    into.light += where(missed, weight * branch.beyond, 0.0) + clear - smallest_part(clear)
+    return smallest_part(clear)
 
 
 @kernel

@@ -6,6 +6,7 @@ from veduta.packing.lights import Lamp
 from veduta.packing.materials import Finish
 from veduta.packing.world import World
 from veduta.shading.hits import Surface
+from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Vec3, maximum, minimum, where
 from veduta.simd.memory import Array, part_of
@@ -77,3 +78,12 @@ def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: 
 @inline
 def ambient_reflected(world: World, finish: Finish, surface: Surface) -> Vec3:
     return world.ambient * (finish.ambient if finish.has_own_ambient else surface.albedo)
+
+
+@inline
+def surroundings(world: World, direction: Vec3, roughness: Float) -> Vec3:
+    """The ambient and environment light from one side. The studio's panorama has its ambient light in it."""
+    if not world.sky:
+        return world.ambient
+    light = sky_light(world.sky, direction, roughness)
+    return light if world.sky.is_studio else light + world.ambient
