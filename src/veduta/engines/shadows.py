@@ -1,10 +1,12 @@
 """How much of a lamp, or of the surroundings, a point can see. Every engine finds out by rays."""
 
+from math import pi
+
 from veduta.engines.shots import Shaded, Shot
 from veduta.packing.lights import Lamp
 from veduta.shading.hits import Hits
 from veduta.shading.sampling import GOLDEN_TURN, by_cosine, in_disc, jitter_at, sideways
-from veduta.shading.skies import toward_bright_sky
+from veduta.shading.skies import sky_density, toward_bright_sky
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Float, Vec3, bits, floor, lane_index, maximum, where
 from veduta.simd.memory import local
@@ -50,14 +52,24 @@ def _all_agree(seen: Vec3, total: Float, lanes: int) -> bool:
 
 @kernel
 def see_sky(shot: Shot, start: Departure, lanes: int, into: Shaded) -> None:
-    """Set `into.light` to the share of the environment's light that arrives. Most rays go where it is brightest."""
-    rays, jitter, count = local(Hits), jitter_at(start.position, shot.seed), 2 * shot.soft_samples
-    seen, total = Vec3(0.0), Float(0.0)
-    for index in range(count):
-        turn = jitter.turn + index * GOLDEN_TURN
-        rays.direction, _ = toward_bright_sky(shot.world.sky, (index + jitter.ring) / count, turn - floor(turn))
-        rays.origin, weight = start_above(start, rays.direction), maximum(dot(rays.direction, start.normal), 0.0)
-        weight = where(dot(rays.direction, start.face_normal) > 0.0, weight, 0.0)
+    """Set `into.light` to the share of the environment's light that arrives.
+
+    Half the rays go where it is brightest, and half where the surface faces (Veach's balance heuristic joins them).
+    """
+    sky, rays, count = shot.world.sky, local(Hits), shot.soft_samples
+    jitter, seen, total = jitter_at(start.position, shot.seed), Vec3(0.0), Float(0.0)
+    for ray in range(2 * count):
+        index = ray >> 1
+        if ray & 1:
+            x, y = in_disc(jitter, index, count)
+            rays.direction = by_cosine(start.normal, x, y)
+            brightness = sky_density(sky, rays.direction)
+        else:
+            turn = jitter.turn + index * GOLDEN_TURN
+            rays.direction, brightness = toward_bright_sky(sky, (index + jitter.ring) / count, turn - floor(turn))
+        cosine = where(dot(rays.direction, start.face_normal) > 0.0, dot(rays.direction, start.normal), 0.0)
+        weight = where(cosine > 0.0, brightness * cosine / (brightness + cosine * (1.0 / pi)), 0.0)
+        rays.origin = start_above(start, rays.direction)
         seen += light_through(shot.world, shot.tracer, rays, Float(FAR), lanes & bits(weight > 0.0)) * weight
         total += weight
     into.light = where(total > 0.0, seen / maximum(total, TINY), 1.0)

@@ -71,6 +71,21 @@ def toward_bright_sky(sky: Sky, first: Float, second: Float) -> tuple[Vec3, Floa
 
 
 @inline
+def sky_density(sky: Sky, direction: Vec3) -> Float:
+    """The density with which `toward_bright_sky` gives a direction."""
+    odds, (u, v) = sky.odds, sky_uv(sky, direction)
+    row = minimum(Int(v * odds.height), odds.height - 1)
+    cell = row * (odds.width + 1) + minimum(Int(u * odds.width), odds.width - 1)
+    sine, _ = sincos(0.5 * v)
+    return _density(odds, _chance(odds.rows, row) * _chance(odds.cells, cell), sine)
+
+
+@inline
+def _chance(running: Array[float], index: Int) -> Float:
+    return gather(running, index + 1) - gather(running, index)
+
+
+@inline
 def _density(odds: Odds, chance: Float, sine: Float) -> Float:
     return chance * (odds.width * odds.height / (2.0 * pi * pi)) / maximum(sine, 1e-9)
 
