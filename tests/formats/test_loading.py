@@ -8,9 +8,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import veduta as vd
+from tests.formats.documents import ARM, dae, model_3mf, package
 from tests.formats.samples import LFS_POINTER, OBJ_MAPPED, Gltf, binary_stl, geometries, png, refusal
 
-SUFFIXES = ["glb", "gltf", "obj", "ply", "stl"]
+SUFFIXES = ["glb", "gltf", "obj", "ply", "stl", "off", "xyz", "3mf", "dae", "step", "urdf"]
 
 
 def test_paths_bytes_and_file_objects(tmp_path):
@@ -56,7 +57,18 @@ def test_files_that_are_not_models(tmp_path, suffix, content, cause):
     assert re.match(rf"{re.escape(str(path))}, (byte|line) \d.*: .*{cause}", refusal(path))
 
 
-@pytest.mark.parametrize(("content", "actual"), [(Gltf().glb(), "gltf"), (OBJ_MAPPED, "obj"), (binary_stl(), "stl")])
+@pytest.mark.parametrize(
+    ("content", "actual"),
+    [
+        (Gltf().glb(), "gltf"),
+        (OBJ_MAPPED, "obj"),
+        (binary_stl(), "stl"),
+        (ARM, "urdf"),
+        (dae(), "dae"),
+        (package(model_3mf()), "3mf"),
+        (b"OFF 1 0 0\n0 0 0", "off"),
+    ],
+)
 def test_a_mislabelled_file(tmp_path, content, actual):
     (tmp_path / "model.ply").write_bytes(content)
     assert f"format='{actual}'" in refusal(tmp_path / "model.ply")
@@ -71,7 +83,7 @@ def test_loading_leaves_heavy_libraries_alone(tmp_path):
     assert not {"PIL", "numba", "DracoPy", "mapbox_earcut"} & set(modules)
 
 
-@pytest.mark.parametrize("folder", ["bench", "gltf", "obj", "stl", "ply"])
+@pytest.mark.parametrize("folder", ["bench", "gltf", "obj", "stl", "ply", "other"])
 def test_public_models_have_their_stated_counts(assets, folder):
     section = (assets / "README.md").read_text(encoding="utf-8").split(f"## {folder}/")[1].split("\n## ")[0]
     rows = re.findall(r"(?m)^\| `(.+?)` \|.*?\| ([\d,]+)( points)? \|", section)

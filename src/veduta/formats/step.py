@@ -7,7 +7,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from veduta.formats.gltf import reading as gltf
+from veduta.formats.polygons import area_normals
 from veduta.formats.source import CUT_SHORT, Source
 from veduta.formats.text import as_name
 from veduta.scene.geometry import Geometry, Mesh
@@ -42,6 +45,8 @@ def read(source: Source) -> Scene:
         raise source.error("DATA", "there are no surfaces to draw")
     scene.up = "+z"
     _undo_gltf(scene, 1 / source.metres_per_unit)
+    if b"CLOSED_SHELL" in text and b"OPEN_SHELL" not in text and _has_gaps(scene):
+        source.note("some faces could not be tessellated, so the solids have gaps")
     return scene
 
 
@@ -91,6 +96,18 @@ def _tessellated(source: Source, text: bytes) -> bytes:
         detail = as_name(words.strip()[:200]) or ("it crashed" if result.returncode else "it found no surfaces")
         raise source.error("DATA", f"Open CASCADE cannot read the model ({detail}): {CUT_SHORT}")
     return glb
+
+
+def _has_gaps(scene: Scene) -> bool:
+    """Over a closed surface the normals, weighted by area, add up to nothing, however the surface is bent."""
+    meshes = [thing for thing in scene.flatten().layout.geometries if isinstance(thing, Mesh)]
+    size = max((np.abs(mesh.vertices).max() for mesh in meshes), default=1)
+    total, area = np.zeros(3), 0.0
+    for mesh in meshes:
+        points = mesh.vertices.astype(np.float64) / size
+        normals = area_normals(points * np.exp(np.roll(points, 1, axis=1)), mesh.faces)  # so that no two gaps cancel
+        total, area = total + normals.sum(axis=0), area + np.linalg.norm(normals, axis=1).sum()
+    return bool(np.linalg.norm(total) > 1e-4 * area)
 
 
 def _undo_gltf(scene: Scene, units_per_metre: float) -> None:
