@@ -84,10 +84,10 @@ def test_flying_with_keys_a_locked_pointer_and_the_wheel(scene, closing, browse)
     until(lambda: viewer.camera.matrices()[1][1, 1] == approx(1 / np.tan(np.radians(20))))
 
     tab.mouse.click(X, Y)
-    surface = tab.wait_for_selector(".vd-locked")
-    for dx in (700, 600):  # the first event must not turn the camera
-        surface.dispatch_event("pointermove", {"movementX": dx, "movementY": 0})
-    until(lambda: viewer.camera.forward == approx([0.5, 0, -(0.75**0.5)]))
+    tab.wait_for_selector(".vd-locked")
+    tab.mouse.move(X + 50, Y)  # the first event must not turn the camera
+    tab.mouse.move(X + 250, Y)
+    until(lambda: viewer.camera.forward == approx([np.sin(np.radians(10)), 0, -np.cos(np.radians(10))]))
 
 
 def test_the_programs_controls_and_keys(viewer, browse):
@@ -116,7 +116,7 @@ def test_the_programs_controls_and_keys(viewer, browse):
     until(lambda: slider.value == -90)
     slider.value = 45
     expect(tab.get_by_label("Angle")).to_have_value("45")
-    expect(tab.locator(".vd-value")).to_have_text(["45", "12"])
+    expect(tab.locator(".vd-panel .vd-value")).to_have_text(["45", "12"])
 
 
 def test_picking_hiding_and_folding(viewer, browse):
@@ -132,6 +132,16 @@ def test_picking_hiding_and_folding(viewer, browse):
     tab.get_by_label("Hide shelf").click()
     until(lambda: on_screen(tab) != [255, 0, 0])
     assert not viewer.scene.find("shelf").visible
+
+
+def test_a_pick_scrolls_a_long_tree_and_not_the_panel(viewer, browse):
+    for _ in range(100):
+        viewer.scene.add()
+    viewer.scene.find("cube").parent = viewer.scene  # now it is the last
+    tab = browse(viewer)
+    tab.mouse.click(X, Y)
+    expect(tab.get_by_role("treeitem", selected=True)).to_be_in_viewport()
+    expect(tab.locator(".vd-picked")).to_be_in_viewport()
 
 
 def test_saving_and_copying_the_camera(scene, closing, browse):
@@ -170,7 +180,7 @@ def test_text_stays_text(scene, closing, browse):
     tab = browse(viewer)
     tab.mouse.click(X, Y)
     tab.keyboard.press("x")
-    for place in (".vd-title", ".vd-node", ".vd-picked", ".vd-error", ".vd-menu"):
+    for place in (".vd-title", ".vd-node", ".vd-picked", ".vd-error", ".vd-panel .vd-menu"):
         expect(tab.locator(place)).to_contain_text(MARKUP)
     assert (tab.title(), tab.locator("img").count(), tab.evaluate("window.ran")) == (MARKUP, 0, None)
 

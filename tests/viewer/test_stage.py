@@ -9,6 +9,7 @@ from tests.viewer.visiting import CAMERA, CLEAR, RED, middle
 from veduta.engines.rendering import ENGINES
 from veduta.viewer.outline import MOST_ROWS, Outline
 from veduta.viewer.painting import Painter
+from veduta.viewer.styling import Restyler
 
 SIZE = (80, 60)
 
@@ -50,6 +51,12 @@ def test_a_wireframe_stands_out_from_the_background(viewer, visit, background, i
     page = visit(viewer)
     page.send("display", value="wireframe")
     assert ink in page.saved().reshape(-1, 4).tolist()
+
+
+def test_a_wireframe_takes_flattened_and_mirrored_nodes(scene):
+    scene.add(vd.box(), scale=(0, 0, 0))
+    scene.add(vd.axes(), scale=(-3, 1, 0), position=(0, 1, 0))
+    assert Restyler(scene).styled(cull=True, ink="black").bounds == approx(scene.bounds)
 
 
 def shift(v, uniforms):

@@ -64,6 +64,9 @@ _FIELDS: dict[str, dict[str, _Test]] = {
     "control": {"index": _index, "value": lambda value: _flag(value) or _number(-1e308, 1e308)(value)},
     "pick": {"x": _SHARE, "y": _SHARE},
     "pivot": {"x": _SHARE, "y": _SHARE},
+    "play": {"value": _flag},
+    "seek": {"value": _number(0, 1e308)},
+    "clip": {"value": _index},
     "save": {},
     "copy_camera": {},
 }

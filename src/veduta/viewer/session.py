@@ -163,17 +163,24 @@ class Session:
         if self.stage.navigation.flying:
             self.stage.navigation.fly_until(now)
             self._stale = True
-        for callback in tuple(self.stage.frame_callbacks):
+        for callback in (self.stage.playback.advance, *self.stage.frame_callbacks):
             with self._audience.reporting(repeats=False):
                 callback(seconds)
 
+    def _describe_scene(self, moving: bool) -> None:
+        stage = self.stage
+        structure = stage.scene.flatten().layout.nodes_by_id  # the same object until the tree changes
+        if structure is not self._listed:
+            stage.playback.refresh()
+        if structure is not self._listed or not moving:  # a new name can wait for the picture to rest
+            self._audience.publish("tree", **stage.outline.describe())
+        self._listed = structure
+        self._audience.publish("playback", **stage.playback.describe())
+
     def _draw(self, quality: Quality, *, moving: bool) -> None:
         stage, audience = self.stage, self._audience
-        options, layout = stage.options.copy(), stage.scene.flatten().layout
-        if layout is not self._listed or not moving:
-            self._listed = layout
-            audience.publish("tree", **stage.outline.describe())
-
+        options = stage.options.copy()
+        self._describe_scene(moving)
         settings = stage.settings()
         features = str([settings[name] for name in ("engine", "display", "shadows", "ground", "ambient_occlusion")])
         is_first = features not in self._prepared

@@ -14,6 +14,7 @@ from veduta.viewer.navigation import MODES, Navigation, Size
 from veduta.viewer.options import Options, switches
 from veduta.viewer.outline import Outline, caption
 from veduta.viewer.painting import DISPLAYS, Painter
+from veduta.viewer.playback import Playback
 from veduta.viewer.protocol import Message
 from veduta.viewer.quality import BEST
 
@@ -30,13 +31,14 @@ class Stage:
         self.options = Options({}, lambda: self.on_change())
         self.painter = Painter(scene, size)
         self.outline = Outline(scene)
+        self.playback = Playback(scene)
         self.controls: list[Control] = []
         self.key_handlers: dict[str, list[Callable[..., object]]] = {}
         self.frame_callbacks: list[Callable[..., object]] = []
 
     @property
     def is_animated(self) -> bool:
-        return bool(self.frame_callbacks or self.navigation.flying)
+        return bool(self.frame_callbacks or self.navigation.flying or self.playback.is_playing)
 
     def settings(self) -> dict[str, Any]:
         """How the page's own controls stand."""
@@ -55,7 +57,7 @@ class Stage:
     def supersedes(self, later: Message, earlier: Message) -> bool:
         """Whether only the later of two messages in a row matters, as with a slider that is being dragged."""
         if not (later["type"] == earlier["type"] == "control" and later["index"] == earlier["index"]):
-            return False
+            return bool(later["type"] == earlier["type"] == "seek")
         return not isinstance(self._control(later["index"]), Button)
 
     def handle(self, client: Client, message: Message) -> None:
@@ -92,6 +94,12 @@ class Stage:
         match message:
             case {"type": "display", "value": display}:
                 self.painter.display = display
+            case {"type": "play", "value": on}:
+                self.playback.play(on)
+            case {"type": "seek", "value": seconds}:
+                self.playback.seek(seconds)
+            case {"type": "clip", "value": index}:
+                self.playback.choose(index)
             case {"type": "engine", "value": engine}:
                 self.options["engine"] = engine
             case {"name": "cull", "value": on}:

@@ -1,4 +1,4 @@
-"""Wireframe and culling as ways of looking, which leave the user's materials alone."""
+"""Wireframe and culling as ways of looking: each draws a stand-in scene, and leaves the user's materials alone."""
 
 from copy import copy
 from functools import partial
@@ -12,33 +12,45 @@ _DARK_INK, _LIGHT_INK = "#2b303a", "#d5d9e0"
 
 
 class Restyler:
-    """Makes copies of a scene that share its geometry and textures, but have materials of their own."""
+    """Makes scenes that share this one's geometry and textures, but have materials of their own."""
 
     def __init__(self, scene: vd.Scene) -> None:
         self._scene = scene
-        self._materials = Derived[Any]()
+        self._culled_materials = Derived[Any]()
         self._last: tuple[object, vd.Scene] | None = None
 
     def styled(self, *, cull: bool, ink: str | None = None) -> vd.Scene:
-        """The scene with its back faces culled, or as a wireframe in `ink`, or both. Its objects keep their ids."""
-        scene, style = self._scene, (cull, ink)
-        if not any(style):
-            return scene
-        flat = scene.flatten()
-        if self._last is None or self._last[0] != (flat, style):
-            layout, twin = flat.layout, copy(scene)
-            materials = [
-                self._materials.get(each, (each.revision, style), partial(_restyled, each, *style))
-                for each in layout.materials
-            ]
-            rows = {node: row for row, node in enumerate(layout.nodes)}
-            for node, double in zip(scene.walk(), twin.walk(), strict=True):
-                if (row := rows.get(node)) is not None:
-                    double.material = materials[layout.material_index[row]]
-                    if ink:  # it has no vertex shader, so it takes the shape that the real material gave
-                        double.thing = layout.geometries[layout.geometry_index[row]]
-            self._last = (flat, style), twin
+        """The scene with its back faces culled, or as a wireframe in `ink`, or both."""
+        if not (cull or ink):
+            return self._scene
+        version = self._scene.flatten(), cull, ink
+        if self._last is None or self._last[0] != version:
+            self._last = version, self._wireframe(ink, cull) if ink else self._culled()
         return self._last[1]
+
+    def _wireframe(self, ink: str, cull: bool) -> vd.Scene:
+        """It is built from the shapes as they are drawn, after any skin or vertex shader."""
+        scene, flat = self._scene, self._scene.flatten()
+        layout, twin = flat.layout, vd.Scene(background=scene.background, up=scene.up)
+        inks = [
+            vd.Unlit(ink, wireframe=True, cull="back" if cull else material.cull, front=material.front)
+            for material in layout.materials
+        ]
+        for shape, paint, matrix in zip(
+            layout.geometry_index, layout.material_index, flat.world_from_local, strict=True
+        ):
+            twin.add(layout.geometries[shape], material=inks[paint], matrix=matrix)
+        return twin
+
+    def _culled(self) -> vd.Scene:
+        """It is a copy of the whole tree, so its objects keep their ids."""
+        layout, twin = self._scene.flatten().layout, copy(self._scene)
+        culled = [self._culled_materials.get(each, each.revision, partial(_culled, each)) for each in layout.materials]
+        index_of = dict(zip(layout.nodes, layout.material_index.tolist(), strict=True))
+        for node, double in zip(self._scene.walk(), twin.walk(), strict=True):
+            if node in index_of:
+                double.material = culled[index_of[node]]
+        return twin
 
 
 def ink_for(background: Any) -> str:
@@ -47,8 +59,7 @@ def ink_for(background: Any) -> str:
     return _DARK_INK if 0.3 * red + 0.6 * green + 0.1 * blue > 0.5 else _LIGHT_INK
 
 
-def _restyled(material: Any, cull: bool, ink: str | None) -> Any:
-    restyled = vd.Unlit(ink, wireframe=True, cull=material.cull, front=material.front) if ink else copy(material)
-    if cull:
-        restyled.cull = "back"
-    return restyled
+def _culled(material: Any) -> Any:
+    culled = copy(material)
+    culled.cull = "back"
+    return culled

@@ -7,6 +7,8 @@ const FIELD_KEYS = /^( |Enter|Tab|Home|End|Arrow.*|Page.*)$/;
 export class Keyboard {
   /** The keys for which the program has handlers. */
   handled = [];
+  /** What other keys do. */
+  shortcuts = {};
   mode = null;
   #held = new Set();
   #send;
@@ -36,7 +38,7 @@ export class Keyboard {
       this.#report();
     }
     if (this.handled.includes(key)) this.#send("key", { key });
-    else if (key === "f" && this.mode && !flies) this.#send("frame_all");
+    else if (!flies && key in this.shortcuts) this.shortcuts[key]();
     else if (!flies) return;
     event.preventDefault();
     event.stopPropagation(); // in a notebook, most letters are commands

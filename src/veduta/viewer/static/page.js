@@ -6,6 +6,7 @@ import { Notices } from "./notices.js";
 import { Panel } from "./panel.js";
 import { Picture } from "./picture.js";
 import { Pointer } from "./pointer.js";
+import { Timeline } from "./timeline.js";
 import { Toolbar } from "./toolbar.js";
 
 const HINTS = {
@@ -28,6 +29,7 @@ export class Page {
   #pointer;
   #keyboard;
   #toolbar;
+  #timeline;
   #panel;
 
   /** `transmit` takes text for Python. Pass what Python sends to `receive`. */
@@ -36,6 +38,7 @@ export class Page {
     const { signal } = this.#ended;
     this.#picture = new Picture(send);
     this.#panel = new Panel(send);
+    this.#timeline = new Timeline(send);
     this.#toolbar = new Toolbar(send, {
       switchTheme: () => this.#switchTheme(),
       switchPanel: () => this.#root.classList.toggle("vd-panel-switched"),
@@ -43,12 +46,14 @@ export class Page {
     this.#surface.append(this.#picture.canvas);
     const footer = element("footer.vd-footer", {}, this.#picture.figures, this.#hint);
     const viewport = element("div.vd-viewport", {}, this.#surface, this.#status, this.#notices.element, footer);
-    this.#root = element("div.veduta", { tabIndex: -1 }, this.#toolbar.element, viewport, this.#panel.element);
+    const regions = [this.#toolbar.element, viewport, this.#timeline.element, this.#panel.element];
+    this.#root = element("div.veduta", { tabIndex: -1 }, ...regions);
     this.#root.dataset.lmSuppressShortcuts = true; // JupyterLab would take the keys first
     parent.append(this.#root);
 
     this.#pointer = new Pointer(this.#surface, this.#picture, send, signal);
     this.#keyboard = new Keyboard(this.#root, send, signal);
+    this.#keyboard.shortcuts = { f: () => send("frame_all"), " ": () => this.#timeline.playOrPause() };
     this.#resizes.observe(this.#surface);
     this.#watchPixelRatio();
     // With several pages open, the picture is made for the one in use.
@@ -89,6 +94,7 @@ export class Page {
     settings: (settings) => this.#showSettings(settings),
     controls: ({ controls }) => this.#panel.showControls(controls),
     tree: (outline) => this.#panel.showTree(outline),
+    playback: (state) => this.#timeline.show(state),
     picked: ({ hit }) => this.#panel.showPicked(hit),
     camera: ({ code }) => this.#copy(code),
     picture: (_, bytes) => this.#download(bytes),
@@ -118,7 +124,7 @@ export class Page {
   #showStatus(text, state = "") {
     this.#status.textContent = text;
     this.#root.dataset.state = state;
-    this.#panel.element.inert = Boolean(state);
+    this.#panel.element.inert = this.#timeline.element.inert = Boolean(state);
   }
 
   #describeWindow() {

@@ -64,11 +64,9 @@ export class Panel {
   }
 
   showPicked(hit) {
+    const facts = hit ? { Node: hit.name || hit.kind, Face: hit.face, Position: hit.position.join(", ") } : {};
+    const rows = Object.entries(facts).map(([caption, fact]) => labelled(caption, element("span.vd-value", {}, fact)));
+    this.#picked.replaceChildren(...(hit ? rows : [element("p.vd-note", {}, "Click a surface to inspect it.")]));
     this.#tree.select(hit?.node ?? null);
-    if (!hit) return this.#picked.replaceChildren(element("p.vd-note", {}, "Click a surface to inspect it."));
-    const facts = { Node: hit.name || hit.kind, Face: hit.face, Position: hit.position.join(", ") };
-    this.#picked.replaceChildren(
-      ...Object.entries(facts).map(([caption, fact]) => labelled(caption, element("span.vd-value", {}, fact))),
-    );
   }
 }

@@ -29,7 +29,9 @@ export class Tree {
       this.#folded.delete(rows[above].node);
     }
     this.#draw();
-    this.element.querySelector("[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    // scrollIntoView would move the whole panel too, and the notebook round it.
+    const [line, list] = [this.element.querySelector("[aria-selected=true]"), this.element.parentElement];
+    if (line) list.scrollTop = line.offsetTop - list.clientHeight / 2;
   }
 
   #draw() {
