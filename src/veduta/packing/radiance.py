@@ -22,8 +22,8 @@ _ONE = 127  # the exponent of 1 in a float32
 
 
 def pack_radiance(images: list[NDArray[np.float32]], scale: float) -> tuple[Atlas, NDArray[Any]]:
-    """The atlas of some images, the widest first, each times `scale`; and each one's start, width and height."""
-    stride = images[0].shape[1] + 2 + WIDTH  # rows are written a whole set of lanes at a time
+    """The atlas of some images, each times `scale`; and each one's start, width and height."""
+    stride = max(image.shape[1] for image in images) + 2 + WIDTH  # rows are written a whole set of lanes at a time
     tops = np.cumsum([0] + [len(image) + 2 for image in images]).tolist()
     atlas = Atlas(texels=np.empty(tops[-1] * stride, np.int32), stride=stride)
     levels = [(top * stride, image.shape[1], len(image), 0) for top, image in zip(tops, images, strict=False)]
