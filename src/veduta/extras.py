@@ -6,9 +6,14 @@ from typing import Any
 from veduta.errors import VedutaError
 
 
-def import_extra(module: str, job: str, package: str | None = None) -> Any:
-    """A module, or an error that says how to install it. `package` is its name on PyPI, if that differs."""
+def lacking(job: str, extra: str) -> str:
+    """What to tell someone who has not installed an extra."""
+    return f'{job} needs an extra: pip install "veduta[{extra}]"'
+
+
+def import_extra(module: str, job: str, extra: str) -> Any:
+    """A module, or an error that says how to install it."""
     try:
         return import_module(module)
-    except ImportError as error:
-        raise VedutaError(f"{job} needs another library ({error}); run: pip install {package or module}") from None
+    except ModuleNotFoundError:
+        raise VedutaError(lacking(job, extra)) from None

@@ -48,3 +48,9 @@ def test_a_white_shape_leaves_no_dark_fringe(samples):
     alpha = frame.color[..., 3]
     assert ((alpha > 0) & (alpha < 255)).any()
     assert (frame.color[alpha > 0][:, :3] == 255).all() and (frame.rgb("white") == 255).all()
+
+
+@pytest.mark.parametrize(("light", "level"), [(0.0, 0), (0.18, 127), (1.0, 226), (100.0, 255)])
+def test_aces_greys(light, level):
+    scene = scene_of(card(vd.Lambert()), ambient=light)
+    assert output("color", scene, tone_map="aces")[0, 0, :3] == pytest.approx(level, abs=1)

@@ -39,12 +39,10 @@ def plan_files(
 
 def protect_textures(scene: vd.Scene, paths: Iterable[Path]) -> None:
     """Refuse to replace a picture that the model uses, as `duck.obj -o duck.png` easily would."""
-    images = [
-        texture.image
-        for material in scene.flatten().layout.materials
-        for slot in ("texture", "opacity_texture", "emissive_texture")
-        if (texture := getattr(material, slot, None)) and isinstance(texture.image, bytes)
-    ]
+    materials, environment = scene.flatten().layout.materials, scene.environment
+    sources = [texture.image for material in materials for texture in material.textures.values()]
+    sources += [environment.panorama.content] if environment else []
+    images = [image for image in sources if isinstance(image, bytes)]
     for path in filter(Path.is_file, paths):
         if path.stat().st_size in map(len, images) and path.read_bytes() in images:
             raise vd.SceneError(f"{path} is one of the model's textures; choose another name with -o")

@@ -17,7 +17,9 @@ def wants_video(out: Path, animation: str | None, fps: float | None, **picture_o
     suffix, asks_for_motion = out.suffix.lower(), animation is not None or fps is not None
     if suffix not in (".gif", ".mp4") and not (suffix == ".webp" and asks_for_motion):
         if asks_for_motion:
-            raise click.UsageError("--animation and --fps are for a video; end the name in .gif, .webp or .mp4")
+            raise click.UsageError(
+                "--animation and --fps are for a video; end the name in .gif, .webp or .mp4, or give --time"
+            )
         return False
     for name, value in picture_options.items():
         if value is not None and value is not False:

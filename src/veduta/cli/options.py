@@ -1,9 +1,14 @@
 """Arguments and kinds of value that commands share."""
 
 import re
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
+
+import veduta as vd
 
 model_argument = click.argument("model", type=click.Path(path_type=Path))
 root_option = click.option(
@@ -11,6 +16,27 @@ root_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder in which the model may read textures and other files.",
 )
+
+
+def environment_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds four options, which reach `command` as one `Environment` or None."""
+
+    @click.option("--environment", type=click.Path(path_type=Path), metavar="FILE",
+                  help="Light the model with an HDR, EXR or ordinary panorama.")  # fmt: skip
+    @click.option("--environment-rotation", type=float, default=0.0, metavar="DEGREES", help="Turn that panorama.")
+    @click.option("--environment-intensity", type=float, default=1.0, metavar="X", help="A factor on its light.")
+    @click.option("--show-environment", is_flag=True, help="Draw it behind the model.")
+    @wraps(command)
+    def with_environment(environment: Path | None, show_environment: bool, **others: Any) -> None:
+        rotation, intensity = others.pop("environment_rotation"), others.pop("environment_intensity")
+        if environment is None:
+            if show_environment or (rotation, intensity) != (0, 1):
+                raise click.UsageError("there is no panorama to turn, scale or show; give --environment FILE")
+            return command(environment=None, **others)
+        made = vd.Environment(environment, rotation=rotation, intensity=intensity, background=show_environment)
+        return command(environment=made, **others)
+
+    return with_environment
 
 
 def size(text: str) -> tuple[int, int]:

@@ -16,17 +16,16 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
               help="A .png, .jpg, .webp, .tiff, .npy or .npz; or .gif or .mp4 for the animation.")  # fmt: skip
 @click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
-@click.option(
-    "--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors and glass."
-)
+@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors.")
 @click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16.  [default: 4]")
 @click.option("--shadows/--no-shadows", default=None, help="Cast shadows.  [default: with --engine ray or --ground]")
 @click.option("--ground", type=click.Choice(["shadow"]), help="Stand the model on a floor that shows only its shadow.")
 @click.option("--ambient-occlusion", is_flag=True, help="Darken creases and corners.")
-@click.option("--bounces", type=int, default=6, show_default=True, help="How deep the ray engine follows mirrors.")
+@click.option("--bounces", type=int, default=6, show_default=True, help="How deep rays follow mirrors and glass.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Changes the grain of soft shadows.")
 @click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
+@options.environment_options
 @click.option("--exposure", type=float, default=1.0, show_default=True, help="A factor on the light.")
 @click.option("--tone-map", type=click.Choice(["auto", "neutral", "aces", "none"]), default="auto", show_default=True,
               help="How bright light is brought into range.")  # fmt: skip
@@ -52,6 +51,7 @@ def render(
     out: Path,
     outputs: str,
     background: str | None,
+    environment: "vd.Environment | None",
     up: str | None,
     time: float | None,
     animation: str | None,
@@ -82,7 +82,7 @@ def render(
     backdrop = None if background is None else as_color(background, "--background")
 
     scene = vd.load(model, root=root)
-    scene.variant = variant
+    scene.variant, scene.environment = variant, environment
     if time is not None:
         if not scene.animations:
             raise vd.SceneError(f"{model} has no animation; leave out --time")

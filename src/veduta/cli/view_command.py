@@ -17,6 +17,7 @@ from veduta.cli import options
 @click.option("--size", type=options.size, metavar="WxH", help="Fix the picture's size.  [default: the window's]")
 @click.option("--engine", default="raster", show_default=True, metavar="NAME", help="The engine to start with.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: the page's]")
+@options.environment_options
 @click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
               help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
@@ -30,5 +31,6 @@ def view(
     """Look at a model in the browser, until Ctrl+C."""
     scene = vd.load(model, root=root)
     scene.background = background or scene.background
+    scene.environment = settings.pop("environment")
     scene.up = up or scene.up
     vd.Viewer(scene, title=model.name, **settings).show(open_browser=browser)

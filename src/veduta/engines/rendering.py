@@ -104,14 +104,18 @@ def _as_occlusion(value: Any) -> bool | float:
 def warm_up() -> None:
     """Compile every kernel now, by drawing a small scene that needs them all."""
     from veduta.engines.casting import cast
+    from veduta.scene.environments import Environment
     from veduta.scene.geometry import Mesh
     from veduta.scene.graph import Scene
     from veduta.scene.materials import Phong
+    from veduta.scene.pbr import PBR
     from veduta.scene.shapes import axes, cylinder
 
     scene, can = Scene(), cylinder()
     scene.add(Mesh(can.vertices, can.faces), material=Phong(texture=[[0.5]], opacity=0.5, mirror="white"))
     scene.add(axes())
+    scene.add(can, material=PBR())
+    scene.environment = Environment(np.ones((1, 2, 3)), background=True)
     for engine in ENGINES:
         render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
     cast(scene, (0, 0, 0), (0, 0, 1))

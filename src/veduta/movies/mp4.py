@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta.errors import VedutaError
+from veduta.extras import import_extra
 
 _DEFAULT_QUALITY = 80
 # The code points of ITU-T H.273. Without them, players guess, and colours shift.
@@ -18,11 +18,7 @@ class Mp4Encoder:
     MAX_FPS = 1000
 
     def __init__(self, file: BinaryIO, fps: float, quality: int | None) -> None:
-        try:
-            import av
-        except ImportError:
-            raise VedutaError('MP4 needs PyAV: pip install "veduta[video]", or save a .webp or .gif') from None
-
+        av = import_extra("av", "MP4, unlike GIF and WebP,", "video")
         rate_factor = 51 - 0.42 * (quality or _DEFAULT_QUALITY)  # 0 would be lossless, which few players decode
         self._container = av.open(file, "w", format="mp4")
         self._stream = self._container.add_stream(

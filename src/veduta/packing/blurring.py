@@ -15,15 +15,15 @@ WIDTHS = (256, 128, 128, 64, 64, 64, 64, 64)  # for roughness 1/8, 2/8 ... 1
 
 def blurred_levels(image: Image) -> list[Image]:
     """The last, for roughness 1, is also what a matte surface reflects."""
-    small, levels = resized(image, WIDTHS[0]), []
+    small, levels = _resized(image, WIDTHS[0]), []
     for number, width in enumerate(WIDTHS, 1):
         if width < small.shape[1]:
-            small = halved(small)
+            small = _halved(small)
         levels.append(_blur(small, (number / len(WIDTHS)) ** 2))
     return levels
 
 
-def resized(image: Image, width: int) -> Image:
+def _resized(image: Image, width: int) -> Image:
     """The panorama at `width` by half that, with its light conserved."""
     if image.shape[:2] == (width // 2, width):
         return image
@@ -33,9 +33,12 @@ def resized(image: Image, width: int) -> Image:
     return np.dstack([np.asarray(plane.resize((width, width // 2), Pillow.Resampling.BILINEAR)) for plane in planes])
 
 
-def halved(image: Image) -> Image:
-    rows = image[::2] + image[1::2]
-    return (rows[:, ::2] + rows[:, 1::2]) * np.float32(0.25)
+def _halved(image: Image) -> Image:
+    """Weights of 1, 3, 3, 1 leave a sun where it is; a plain mean would move it to the middle of its new texel."""
+    tall = np.concatenate([image[:1], image, image[-1:]])
+    rows = tall[:-2:2] + 3 * (tall[1:-1:2] + tall[2::2]) + tall[3::2]
+    wide = np.concatenate([rows[:, -1:], rows, rows[:, :1]], axis=1)
+    return np.asarray((wide[:, :-2:2] + 3 * (wide[:, 1:-1:2] + wide[:, 2::2]) + wide[:, 3::2]) / 64)
 
 
 def polar_angles(height: int) -> NDArray[np.float64]:

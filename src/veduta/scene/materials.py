@@ -6,7 +6,7 @@ import numpy as np
 
 from veduta.arguments import as_fraction, as_non_negative, as_number, as_positive, as_text
 from veduta.color import BLACK, WHITE, Color, as_color
-from veduta.scene.textures import as_texture
+from veduta.scene.textures import Texture, as_texture
 from veduta.scene.tracking import Field, Tracked, instance_of, one_of, optional
 
 if TYPE_CHECKING:
@@ -80,6 +80,11 @@ class Material(Tracked):
         self.wireframe = wireframe
         self.wireframe_width = wireframe_width
         self.name = name
+
+    @property
+    def textures(self) -> dict[str, Texture]:
+        """Its textures, by the name of their field."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, Texture)}
 
     # A `Shader` overrides these three.
 

@@ -53,7 +53,7 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
         taps = where(mask_of(at.lanes), floor(longest / (size * _TAP_SPACING)) + 1.0, 1.0)
 
     # The right level is the one whose texels are that wide (Williams 1983). A row of reads covers the length.
-    detail = minimum(rough_log2(size), atlas.last_level)
+    detail = minimum(0.5 * rough_log2(size * size), atlas.last_level)
     level = Int(detail)
     fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
     share, each = detail - Float(level), 1.0 / taps

@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any
 
 import veduta as vd
+from veduta.extras import lacking
 from veduta.viewer.clients import Client
 from veduta.viewer.protocol import ProtocolError
 from veduta.viewer.session import Session
@@ -16,8 +17,7 @@ from veduta.viewer.session import Session
 try:
     from anywidget import AnyWidget
 except ModuleNotFoundError:
-    cure = 'run pip install ".[notebook]" in a clone of Veduta, or pip install anywidget'
-    raise vd.VedutaError(f"the viewer needs anywidget in a notebook; {cure}") from None
+    raise vd.VedutaError(lacking("in a notebook, the viewer", "notebook")) from None
 
 _STATIC = Path(__file__).with_name("static")
 _IMPORT = re.compile(r'^import .* from "\./(.*)";\n', re.MULTILINE)

@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from veduta.extras import lacking
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.fields import Fields
 from veduta.scene.textures import check_size, read_file
@@ -21,7 +22,7 @@ def decode_ktx2(buffers: Buffers, image: Fields, content: Path | bytes, name: st
     try:
         import opengl_basisu
     except ImportError:
-        raise image.error('a KTX2 texture needs an extra: pip install "veduta[ktx2]"') from None
+        raise image.error(lacking("a KTX2 texture", "ktx2")) from None
     try:
         texture = opengl_basisu.open(read_file(content, "image") if isinstance(content, Path) else content)
         check_size(texture.width, texture.height, "image")

@@ -105,7 +105,7 @@ class Materials:
         if (entry.place, uv_sets) not in self._made:
             made = _Reader(entry, self._textures, uv_sets).material()
             # A material that has all the sets it needs is the same whatever other sets there are.
-            same = (entry.place, *((name, value.uv_set) for name, value in textures_of(made).items()))
+            same = (entry.place, *((name, value.uv_set) for name, value in made.textures.items()))
             self._made[entry.place, uv_sets] = self._made.setdefault(same, made)
         return self._made[entry.place, uv_sets]
 
@@ -118,11 +118,6 @@ class Materials:
             color, options = _common(entry)
             self._made[entry.place] = Unlit(linear(*(color + _emission(entry))), **options)
         return self._made[entry.place]
-
-
-def textures_of(material: Material) -> dict[str, Texture]:
-    """The material's textures, by the name of their field."""
-    return {name: value for name, value in vars(material).items() if isinstance(value, Texture)}
 
 
 class _Reader:

@@ -11,7 +11,7 @@ from veduta.formats.gltf.attributes import Attributes
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.deformations import read_deformation
 from veduta.formats.gltf.fields import Fields, distinct_names
-from veduta.formats.gltf.materials import Materials, textures_of
+from veduta.formats.gltf.materials import Materials
 from veduta.formats.polygons import Indices, segments, strip_triangles
 from veduta.formats.source import CUT_SHORT
 from veduta.formats.vertices import usable_normals
@@ -62,9 +62,7 @@ class Meshes:
             uv_sets = next((n for n in range(MOST_UV_SETS) if f"TEXCOORD_{n}" not in attributes), MOST_UV_SETS)
             material = self._materials.for_surface(primitive, uv_sets)
             variants = self._variants(primitive, lambda user: self._materials.for_surface(user, uv_sets))
-            used = [
-                texture for each in {material, *variants.values()} if each for texture in textures_of(each).values()
-            ]
+            used = [texture for each in {material, *variants.values()} if each for texture in each.textures.values()]
             needed = max((texture.uv_set + 1 for texture in used), default=min(uv_sets, 1))
             geometry: Geometry = _surface(attributes, elements, needed, material)
         else:

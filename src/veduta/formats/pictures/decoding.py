@@ -40,12 +40,12 @@ def decode_panorama(data: bytes, label: str) -> NDArray[Any]:
 def _decode_radiance(data: bytes, label: str) -> NDArray[Any]:
     _, height, _, width = data[:65536].split(b"\n\n", 1)[1].split(b"\n", 1)[0].split()
     check_size(int(width), int(height), label)
-    pixels: NDArray[Any] = import_extra("imagecodecs", "Reading an HDR file").rgbe_decode(data)
+    pixels: NDArray[Any] = import_extra("imagecodecs", "an HDR file", "hdr").rgbe_decode(data)
     return pixels
 
 
 def _decode_exr(data: bytes, label: str) -> NDArray[Any]:
-    exr = import_extra("OpenEXR", "Reading an EXR file")
+    exr = import_extra("OpenEXR", "an EXR file", "hdr")
     low, high = exr.File(BytesIO(data), header_only=True).header()["dataWindow"]
     width, height = high.astype(int) - low + 1
     check_size(width, height, label)
