@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from benchmarks import fidelity, shaders, startup, turntable, viewer
+from benchmarks import fidelity, readers, shaders, startup, turntable, viewer
 from benchmarks.raster import suite as raster
 from benchmarks.rays import suite as rays
 from benchmarks.settings import Settings, assets
 
 # A suite is a module with `NAMES`, its cases, and `run(names, settings)`, which prints and returns a `Report`.
-SUITES = [raster, rays, shaders, startup, turntable, viewer, fidelity]
+SUITES = [raster, rays, shaders, startup, turntable, viewer, fidelity, readers]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -29,11 +29,13 @@ FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=P
 @click.option("--frames", type=click.IntRange(min=1), default=30, show_default=True, help="Timed frames per case.")
 @click.option("--pictures", type=click.Path(file_okay=False, path_type=Path), help="Save each side's pictures here.")
 def main(patterns: tuple[str, ...], only_list: bool, **options: Any) -> None:
-    """Run the cases whose names contain any of PATTERNS (wildcards work), or all of them.
+    """Run the cases whose names contain any of PATTERNS (wildcards work), or all but the growth-* cases.
 
     The models are read from VEDUTA_ASSETS. The exit status is 1 if a target is missed.
     """
     chosen = _matching(patterns or ("*",))
+    if not (patterns or only_list):
+        chosen = [name for name in chosen if name not in readers.SLOW_NAMES]
     if only_list:
         click.echo("\n".join(chosen))
         return

@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 import veduta as vd
+from tests.formats.documents import ARM
 
 HEAD_ON = "render square.obj --size 32x24 --eye 0,0,5"
 
@@ -123,3 +124,12 @@ def test_a_refusal_is_one_line_and_changes_nothing(veduta, arguments, message):
     assert message in result.stderr
     assert result.stderr.count("\n") == 1
     assert folder() == before
+
+
+@pytest.mark.parametrize("pose", ["grip=2,turn=-90", "-90,2"])
+def test_joints(veduta, pose):
+    Path("arm.urdf").write_bytes(ARM)
+    veduta(f"render arm.urdf -o out.png --size 40 --joints {pose}")
+    scene = vd.load(ARM)
+    scene.set_joints(degrees=[-90, 2])
+    np.testing.assert_array_equal(Image.open("out.png"), vd.render(scene, size=(40, 40)).color)

@@ -47,6 +47,16 @@ def size(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2] or match[1])
 
 
+def joints(text: str) -> dict[str, float] | list[float]:
+    """Read "elbow=45,wrist=-90", or "0,45,-90" for every joint in order."""
+    entries = [entry.rpartition("=") for entry in text.split(",")]
+    try:
+        values = [float(value) for _, _, value in entries]
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a pose; write it as elbow=45,wrist=-90 or as 0,45,-90") from None
+    return dict(zip((name.strip() for name, _, _ in entries), values, strict=True)) if "=" in text else values
+
+
 def point(text: str) -> tuple[float, float, float]:
     """Read "1,2.5,-3"."""
     try:

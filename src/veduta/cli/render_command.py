@@ -41,6 +41,7 @@ from veduta.cli.viewpoint import Viewpoint
 @click.option("--animation", metavar="NAME", help="The animation to play.  [default: the first]")
 @click.option("--fps", type=float, help="Frames a second, in a video.  [default: 25]")
 @click.option("--variant", metavar="NAME", help="Use one of the model's other sets of materials.")
+@click.option("--joints", type=options.joints, metavar="NAME=DEGREES,...", help="Pose a URDF robot.")
 @click.option("--depth-scale", type=float, help="Write depth as 16-bit PNG: stored value x scale = depth.")
 @click.option("--quality", type=int, help="From 1 to 100, for JPEG, MP4 and WebP.  [default: 90, 80, lossless]")
 @click.option("--preview", is_flag=True, help="Write each output as a picture to look at, not as values.")
@@ -57,13 +58,14 @@ def render(
     animation: str | None,
     fps: float | None,
     variant: str | None,
+    joints: dict[str, float] | list[float] | None,
     depth_scale: float | None,
     quality: int | None,
     preview: bool,
     root: Path | None,
     **settings: Any,
 ) -> None:
-    """Render a glTF, GLB, OBJ, STL or PLY model to a picture.
+    """Render a model to a picture: glTF, OBJ, STL, PLY, OFF, XYZ, 3MF, DAE, STEP or URDF.
 
     With several --outputs, colour goes to FILE and the others beside it: out.png, out_normal.png, out_depth.npy.
     An output that FILE's format cannot hold is written as .npy; a .npz holds them all.
@@ -83,6 +85,8 @@ def render(
 
     scene = vd.load(model, root=root)
     scene.variant, scene.environment = variant, environment
+    if joints:
+        scene.set_joints(degrees=joints)
     if time is not None:
         if not scene.animations:
             raise vd.SceneError(f"{model} has no animation; leave out --time")

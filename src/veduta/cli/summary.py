@@ -36,6 +36,7 @@ def summarize(scene: vd.Scene, problems: Iterable[str]) -> dict[str, list[str]]:
         "materials": [text if count == 1 else f"{text} ({count:,} such)" for text, count in materials.items()],
         "animations": [f"{clip.name} ({clip.duration:.3g} s)" for clip in scene.animations],
         "variants": list(scene.variants),
+        "joints": list(scene.joints),
         "missing": [*dict.fromkeys(problems), *_gaps(instances, meshes)] or ["nothing"],
     }
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from veduta.formats.ply.header import Element, Header
@@ -22,9 +23,21 @@ class Table(NamedTuple):
     def columns(self, *choices: str) -> NDArray[Any] | None:
         """The first of the `choices`, such as "x y z", whose properties are all there, side by side."""
         for names in map(str.split, choices):
-            if all(name in self.values and name not in self.lengths for name in names):
-                return np.stack([self.values[name] for name in names], axis=1)
+            if names[0] in self.values and all(name in self.values and name not in self.lengths for name in names):
+                return _side_by_side([self.values[name] for name in names])
         return None
+
+
+def _side_by_side(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    """A table of the columns. If that is how they lie in the file, as x, y and z mostly do, it is not copied."""
+    first = columns[0]
+    is_worth_a_look = isinstance(first.base, bytes) and len(first) > 4096
+    if is_worth_a_look and all(
+        column.dtype == first.dtype and column.ctypes.data == first.ctypes.data + number * first.itemsize
+        for number, column in enumerate(columns[1:], 1)
+    ):
+        return as_strided(first, (len(first), len(columns)), (first.strides[0], first.itemsize), writeable=False)
+    return np.stack(columns, axis=1)
 
 
 def read_tables(source: Source, header: Header) -> dict[str, Table]:
@@ -107,15 +120,19 @@ def _even_table(source: Source, element: Element, offset: int) -> tuple[Table, i
     for item in element.properties:
         length = 1
         if item.length_type is not None:
-            lengths = np.ndarray(element.rows, item.length_type, source.data, offset, (row_size,))
+            lengths = np.ndarray(element.rows, item.length_type, source.data, offset, (row_size,)).copy()
             length = int(lengths[0])
             if (lengths != length).any():
                 return None
             table.lengths[item.name] = lengths.astype(np.int32)
             offset += lengths.itemsize
-        values = np.ndarray((element.rows, length), item.type, source.data, offset, (row_size, item.type.itemsize))
-        table.values[item.name] = values.reshape(-1)
-        offset += length * values.itemsize
+        size = length * item.type.itemsize
+        if length > 1:  # as opaque items, whole lists are copied several times as fast
+            values = np.ndarray(element.rows, f"V{size}", source.data, offset, (row_size,)).copy().view(item.type)
+        else:
+            values = np.ndarray(element.rows * length, item.type, source.data, offset, (row_size,))
+        table.values[item.name] = values
+        offset += size
     return table, end
 
 
