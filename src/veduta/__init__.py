@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from veduta import transform
+    from veduta.batches.running import Batch, batch
     from veduta.color import linear
     from veduta.engines.casting import Hits, cast, occluded
     from veduta.engines.explaining import Explanation, explain
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 # Names load on first use, so `import veduta` and `veduta --help` do not pay for NumPy.
 _NAMES_BY_MODULE = {
+    "batches.running": "Batch batch",
     "color": "linear",
     "engines.casting": "Hits cast occluded",
     "engines.explaining": "Explanation explain",
@@ -60,11 +62,11 @@ _NAMES_BY_MODULE = {
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 __all__ = [
-    "PBR", "Camera", "DirectionalLight", "Environment", "Explanation", "Frame", "Hits", "Lambert", "Lines", "Mesh",
-    "ModelError", "Movie", "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader", "SpotLight",
-    "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "animation", "axes", "axis_angle",
-    "box", "cast", "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded", "plane", "render",
-    "sphere", "studio_lights", "torus", "transform", "turntable", "view",
+    "PBR", "Batch", "Camera", "DirectionalLight", "Environment", "Explanation", "Frame", "Hits", "Lambert", "Lines",
+    "Mesh", "ModelError", "Movie", "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader",
+    "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "animation", "axes",
+    "axis_angle", "batch", "box", "cast", "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded",
+    "plane", "render", "sphere", "studio_lights", "torus", "transform", "turntable", "view",
 ]  # fmt: skip
 
 

@@ -9,6 +9,7 @@ import click
 from click.exceptions import NoArgsIsHelpError
 
 from veduta import __version__
+from veduta.cli.batch_command import batch
 from veduta.cli.demo_command import demo
 from veduta.cli.info_command import info
 from veduta.cli.render_command import render
@@ -55,7 +56,7 @@ def _describe(error: Exception) -> str:
 
 @click.group(
     cls=_Commands,
-    commands=[render, turntable, view, info, demo, warmup],
+    commands=[render, turntable, view, batch, info, demo, warmup],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="veduta %(version)s")
