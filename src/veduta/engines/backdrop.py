@@ -8,8 +8,9 @@ from veduta.raster.tiles import pixel_centers
 from veduta.shading.hits import Surface
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import kernel
-from veduta.simd.lanes import Float, Int, bits, maximum
+from veduta.simd.lanes import Float, Int, bits, maximum, where
 from veduta.simd.memory import local
+from veduta.simd.vectors import dot
 from veduta.tracing.leaving import Departure
 
 
@@ -25,7 +26,9 @@ def show_sky(shot: Shot, work: Workspace) -> None:
             x, y = pixel_centers(tile, block)
             _, direction = pixel_rays(shot.lens, x, y)
             shaded.light = sky_light(shot.world.sky, direction, Float(0.0))
-            add_light(shot, shaded, rest, work.sums[block])
+            is_ray = dot(direction, direction) > 0.0  # a distorting lens may see nothing here
+            shaded.light = where(is_ray, shaded.light, 0.0)
+            add_light(shot, shaded, where(is_ray, rest, 0.0), work.sums[block])
 
 
 @kernel

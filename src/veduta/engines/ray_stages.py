@@ -21,7 +21,7 @@ def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: Packed
     """Fill in the parts of `shot` that trace."""
     contents, is_traced = scene.contents, settings.engine == "ray"
     shot.set(tracer=scene_tracer(flat.layout, scene, is_traced, settings.threads))
-    if is_traced:
+    if settings.sees_by_rays:
         shot.set(trace_tile=trace_tile)
     if not settings.samples:
         return

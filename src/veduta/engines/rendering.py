@@ -81,6 +81,7 @@ def render(
         occlusion=_as_occlusion(ambient_occlusion),
         ground=None if ground is None else UP_AXES[scene.up],
         seed=as_integer(seed, "seed", 0, 2**63 - 2),
+        is_distorted=camera.distortion is not None,
         has_glass=packed.contents.has_glass,
     )
     arrays, shows_something = shoot(flat, packed, camera, settings)

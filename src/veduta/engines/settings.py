@@ -22,9 +22,15 @@ class Settings(NamedTuple):
     ground: Vector | None = None  # its upward normal
     seed: int = 0
     has_glass: bool = False
+    is_distorted: bool = False
     tile_side: int = MAX_TILE
+
+    @property
+    def sees_by_rays(self) -> bool:
+        """A distorting lens curves the edges of triangles, so they cannot be rasterized."""
+        return self.engine != "raster" or self.is_distorted
 
     @property
     def needs_rays(self) -> bool:
         for_light = self.shadows or self.occlusion or self.ground or (self.has_glass and self.bounces)
-        return self.engine == "ray" or bool(self.samples and for_light)
+        return self.sees_by_rays or bool(self.samples and for_light)

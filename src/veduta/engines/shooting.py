@@ -43,7 +43,7 @@ def shoot(
         exact_spheres=settings.engine == "ray",
         is_precise=settings.needs_rays or scene.lighting.has_local_lamps or "position" in outputs,
     )
-    table = cluster_table(contents, marks_only=settings.engine == "ray")
+    table = cluster_table(contents, marks_only=settings.sees_by_rays)
     film, arrays = load_film(settings.outputs, settings.size, settings.look)
 
     # With one sample, colour and data share a plane, unless blended surfaces make them see different things.
@@ -53,7 +53,7 @@ def shoot(
         world=world,
         lens=lens.record,
         film=film,
-        batch=prepare_batch(scene, table, world, lens.record),
+        batch=prepare_batch(scene, table, world, lens),
         tile_side=settings.tile_side,
         samples=samples,
         data_plane=len(pattern) - 1 if wants_data else -1,

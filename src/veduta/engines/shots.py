@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.engines.film import Film, Sums
-from veduta.packing.lenses import Lens, pixel_rays
+from veduta.packing.lenses import Lens, bent_rays, pixel_rays
 from veduta.packing.world import World
 from veduta.raster.culling import Batch
 from veduta.raster.drawing import draw_tile, may_draw
@@ -111,7 +111,11 @@ def start_footprints(lens: Lens, hits: Hits) -> None:
 @inline
 def aim(lens: Lens, hits: Hits, x: Float, y: Float, instance: Int, face: Int) -> None:
     """Set the rest, for faces that are seen at these points of the picture."""
-    hits.origin, hits.direction = pixel_rays(lens, x, y)
+    if lens.straighten:
+        hits.origin = Vec3(0.0)
+        hits.direction, hits.across, hits.down = bent_rays(lens, x, y)
+    else:
+        hits.origin, hits.direction = pixel_rays(lens, x, y)
     hits.instance, hits.face = instance, face
 
 

@@ -2,9 +2,10 @@
 
 A lens takes a point to (X, Y, D), where D is its depth. Its pixel is (X / D, Y / D) under perspective and (X, Y)
 without, counted from the picture's top-left corner. Depth is never squeezed between near and far, so neither costs
-any precision.
+any precision. With distortion, that is the straight pixel (see `distortion`), and only rays can find surfaces.
 """
 
+from collections.abc import Callable
 from math import hypot, inf
 from typing import Annotated, TypeVar
 
@@ -12,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.errors import SceneError
+from veduta.packing.distortion import Pixels, Warp, pack_warp, straighten
 from veduta.packing.units import FARTHEST
 from veduta.scene.cameras import Camera
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Double4, Float, Vec3
-from veduta.simd.memory import Array, Uniform3
+from veduta.simd.lanes import Double4, Float, Float4, Vec3
+from veduta.simd.memory import Array, Uniform3, local
 from veduta.simd.records import Record
 
 Depth = TypeVar("Depth", float, Float)
@@ -32,11 +34,15 @@ class Lens(Record):
     mirrored: bool
     width: int
     height: int
+    window: Float4  # left, top, right and bottom of the straight pixels that may be seen
     # The reverse: at depth 1, pixel (x, y) is at x * across + y * down + ahead from the world's pivot.
     across: Uniform3
     down: Uniform3
     ahead: Uniform3
     pixel_size: float  # the length of `across`
+    # Unset, and so never compiled, without distortion.
+    warp: Warp
+    straighten: Callable[[Warp, Pixels], int]
 
 
 class PackedLens:
@@ -82,11 +88,19 @@ class PackedLens:
             mirrored=_determinant(across, down, ahead) < 0,
             width=width,
             height=height,
+            window=(0, 0, width, height),
             across=across,
             down=down,
             ahead=ahead,
             pixel_size=hypot(*across),
         )
+        self.is_distorted = camera.distortion is not None
+        if camera.distortion is not None:
+            intrinsics = camera.to_opencv(size, pixel_center=0.5)[0]
+            center = intrinsics[:2, 2]
+            half = abs(intrinsics[:2, :2]).sum(axis=1) * camera.distortion.widest_slope
+            warp = pack_warp(camera.distortion, intrinsics, size)
+            self.record.set(warp=warp, straighten=straighten, window=[*(center - half), *(center + half)])
 
 
 def _depth_range(camera: Camera) -> tuple[float, float]:
@@ -100,11 +114,32 @@ def _determinant(a: list[float], b: list[float], c: list[float]) -> float:
 
 @inline
 def pixel_rays(lens: Lens, x: Float, y: Float) -> tuple[Vec3, Vec3]:
-    """The origins and directions of the rays through points of the picture. Distance along them is depth."""
+    """The origins and directions of the rays through points of the picture. Distance along them is depth.
+
+    Where a distorting lens sees nothing, the direction is zero.
+    """
+    if lens.straighten:
+        direction, _, _ = bent_rays(lens, x, y)
+        return Vec3(0.0), direction
     spread = lens.across * x + lens.down * y
     if lens.perspective:
         return Vec3(0.0), spread + lens.ahead
     return spread, lens.ahead
+
+
+@inline
+def bent_rays(lens: Lens, x: Float, y: Float) -> tuple[Vec3, Vec3, Vec3]:
+    """The directions through a distorting lens, and how they change to the next pixel across and down."""
+    pixels = local(Pixels)
+    pixels.at = Vec3(x, y, 1.0)
+    lens.straighten(lens.warp, pixels)
+    direction = (_spread(lens, pixels.at) + lens.ahead) * pixels.at.z
+    return direction, _spread(lens, pixels.across), _spread(lens, pixels.down)
+
+
+@inline
+def _spread(lens: Lens, pixel: Vec3) -> Vec3:
+    return lens.across * pixel.x + lens.down * pixel.y
 
 
 @inline

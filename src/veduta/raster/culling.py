@@ -58,6 +58,8 @@ class Batch(Record):
     draw_opaque: Callable[..., int]
     draw_see_through: Callable[..., int]
     draw_marks: Callable[[Tile, World, Lens, Projection, Cluster], int]
+    straighten_window: Callable[[Tile, Lens, float], int]
+    widest_margin: float
 
 
 @inline
@@ -70,6 +72,11 @@ def first_lanes(count: int) -> int:
 def margin(world: World, instance: int) -> float:
     """How many pixels beyond its vertices an instance may draw, with one to spare for rounding."""
     return world.mark_widths[instance] + 1.0
+
+
+@inline
+def widened(window: Float4, extra: float) -> Float4:
+    return window + Float4(-extra, -extra, extra, extra)
 
 
 def list_groups(batch: Batch, most: int) -> None:
@@ -101,7 +108,7 @@ def _find_groups(batch: Batch, groups: Array[Groups], keys: Array[float]) -> int
         instance, projection, extra = world.instances[number], batch.projections[number], margin(world, number)
         shape = batch.shapes[instance.shape_number]
         set_projection(projection, lens, instance)
-        set_planes(planes, lens, projection, Float4(-extra, -extra, lens.width + extra, lens.height + extra))
+        set_planes(planes, lens, projection, widened(lens.window, extra))
         found.instance, found.see_through = Int(number), Int(instance.see_through)
         for index in range(len(shape.group_boxes)):
             boxes, found.group = shape.group_boxes[index], WIDTH * index + lane_index()

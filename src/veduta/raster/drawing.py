@@ -1,27 +1,28 @@
 """The rasterizer's pipeline for one tile: groups, then clusters, then triangles."""
 
 from veduta.packing.corners import Cluster
-from veduta.packing.lenses import Lens, key_of_depth
+from veduta.packing.lenses import Lens, PackedLens, key_of_depth
 from veduta.packing.world import PackedScene, World
+from veduta.raster.bent_marks import draw_bent_marks, straighten_window
 from veduta.raster.clipping import draw_clipped
 from veduta.raster.clusters import ClusterTable
 from veduta.raster.coverage import GUARD_BAND, draw_opaque, draw_see_through
-from veduta.raster.culling import Batch, entry_of, first_lanes, list_groups, margin
+from veduta.raster.culling import Batch, entry_of, first_lanes, list_groups, margin, widened
 from veduta.raster.horizon import update_horizon
 from veduta.raster.marks import draw_marks
 from veduta.raster.projection import PLANES, Projection, boxes_within, set_far_plane, set_planes, to_lens, to_picture
 from veduta.raster.tiles import FARTHEST, Tile, Triangles
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Double4, Float4, bits, each_bit, maximum, minimum
+from veduta.simd.lanes import WIDTH, Double4, bits, each_bit, maximum, minimum
 from veduta.simd.memory import local
 
 
-def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: Lens) -> Batch:
+def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: PackedLens) -> Batch:
     """Cull a scene, ready for `draw_tile`."""
     contents = scene.contents
     batch = Batch(
         world=world,
-        lens=lens,
+        lens=lens.record,
         shapes=table.rows,
         marks_only=table.marks_only,
         projections=Projection.scratch(len(scene.instances)),
@@ -29,6 +30,9 @@ def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: L
         draw_see_through=draw_see_through if contents.has_see_through else None,
         draw_marks=draw_marks if contents.has_marks else None,
     ).keep(table)
+    if lens.is_distorted and contents.has_marks:
+        widest = float(contents.mark_widths.max()) + 1
+        batch.set(draw_marks=draw_bent_marks, straighten_window=straighten_window, widest_margin=widest)
     list_groups(batch, table.group_count)
     return batch
 
@@ -36,8 +40,8 @@ def prepare_batch(scene: PackedScene, table: ClusterTable, world: World, lens: L
 @inline
 def _groups_over(batch: Batch, tile: Tile, first: int, see_through: int) -> int:
     groups = batch.groups[first // WIDTH]
-    across = (groups.left <= tile.right) & (groups.right >= tile.left)
-    down = (groups.top <= tile.bottom) & (groups.bottom >= tile.top)
+    across = (groups.left <= tile.window.z) & (groups.right >= tile.window.x)
+    down = (groups.top <= tile.window.w) & (groups.bottom >= tile.window.y)
     wanted = (groups.see_through == see_through) & (groups.key >= tile.horizon)
     return bits(across & down & wanted) & first_lanes(batch.group_count - first)
 
@@ -56,15 +60,15 @@ def draw_tile(batch: Batch, tile: Tile, see_through: int) -> None:
     """Draw the opaque instances into `tile.nearest`, or the see-through ones into `tile.layers`."""
     world, lens, planes = batch.world, batch.lens, local(Double4, PLANES)
     tile.draw, tile.instance = batch.draw_see_through if see_through else batch.draw_opaque, -1
+    if batch.straighten_window:
+        batch.straighten_window(tile, lens, batch.widest_margin)
     for first in range(0, batch.group_count, WIDTH):
         for place in each_bit(_groups_over(batch, tile, first, see_through)):
             entry = entry_of(batch.groups, first + place)
             projection = batch.projections[entry.instance]
             if entry.instance != tile.instance:
                 _take_up(tile, world, lens, entry.instance)
-                extra = margin(world, entry.instance)
-                window = Float4(tile.left - extra, tile.top - extra, tile.right + extra, tile.bottom + extra)
-                set_planes(planes, lens, projection, window)
+                set_planes(planes, lens, projection, widened(tile.window, margin(world, entry.instance)))
             if tile.horizon > FARTHEST and world.mark_widths[entry.instance] == 0.0:
                 set_far_plane(planes, projection, key_of_depth(lens, tile.horizon))
 

@@ -46,46 +46,46 @@ def draw_marks(tile: Tile, world: World, lens: Lens, projection: Projection, clu
     """Draw a cluster's points, its segments, or its triangles' edges."""
     instance, width = world.instances[tile.instance], world.mark_widths[tile.instance]
     planes, ends, kind = local(Double4, PLANES), local(Vec3, 4), instance.shape.kind
-    set_planes(planes, lens, projection, Float4(-_REACH, -_REACH, _REACH, _REACH))
+    window = Float4(-_REACH, -_REACH, _REACH, _REACH)
+    set_planes(planes, lens, projection, window)
     ends[0], ends[1], ends[2], ends[3] = cluster.a, cluster.b, cluster.c, cluster.a
-    lanes = bits(cluster.face >= 0)
-    if kind == TRIANGLES:
-        lanes &= ~_culled(lens, instance, projection, cluster, tile.front_is_clockwise)
-
+    lanes = unculled(tile, lens, instance, projection, cluster)
     for edge in range(3 if kind == TRIANGLES else 1):
-        p, q, inside = _visible_part(lens, projection, planes, ends[edge], ends[edge + 1], lanes)
-        p, q = _placed(lens, p, width), _placed(lens, q, width)
+        p, q, inside = visible_part(lens, projection, planes, window, ends[edge], ends[edge + 1], lanes)
         if kind == DOTS:
-            along = Vec3(0.5 * width, 0.0, 0.0)
-            p, q, side = p - along, p + along, Vec3(0.0, 0.5 * width, 0.0)
+            draw_dots(tile, placed(lens, p, width), width, cluster, inside)
         else:
-            p, q, side = _stroke(p, q, width)
-        _draw_quads(tile, p, q, side, cluster, inside)
+            p, q, side = stroke(placed(lens, p, width), placed(lens, q, width), width)
+            draw_quads(tile, p, q, side, side, cluster, inside)
 
 
 @inline
-def _culled(lens: Lens, instance: Instance, projection: Projection, cluster: Cluster, front_is_clockwise: bool) -> int:
-    """The triangles whose edges are culled with them. The test comes before the divide, so it needs no clipping."""
+def unculled(tile: Tile, lens: Lens, instance: Instance, projection: Projection, cluster: Cluster) -> int:
+    """The lanes to draw. Edges are culled with their triangles, before the divide, so that needs no clipping."""
+    used = bits(cluster.face >= 0)
+    if instance.shape.kind != TRIANGLES:
+        return used
     a = to_lens(projection, cluster.a)
     normal = cross(to_lens(projection, cluster.b) - a, to_lens(projection, cluster.c) - a)
     turn = dot(normal, a) if lens.perspective else normal.z
-    front = bits(turn > 0.0 if front_is_clockwise else turn < 0.0)
-    return front * instance.finish.cull_front | ~front * instance.finish.cull_back
+    front = bits(turn > 0.0 if tile.front_is_clockwise else turn < 0.0)
+    return used & ~(front * instance.finish.cull_front | ~front * instance.finish.cull_back)
 
 
 @inline
-def _visible_part(
-    lens: Lens, projection: Projection, planes: Array[Double4], a: Vec3, b: Vec3, lanes: int
+def visible_part(
+    lens: Lens, projection: Projection, planes: Array[Double4], window: Float4, a: Vec3, b: Vec3, lanes: int
 ) -> tuple[Vec3, Vec3, int]:
-    """The ends in the picture of what lies within the planes, and those of `lanes` that have such a part."""
+    """The ends in the picture of what lies within a window's planes, and those of `lanes` that have such a part."""
     given, seen = local(_Segments), local(_Segments)
     start, end = to_lens(projection, a), to_lens(projection, b)
     given.a, given.b, seen.a, seen.b = a, b, to_picture(lens, start), to_picture(lens, end)
-    spread = maximum(abs(seen.a), abs(seen.b))
+    low, high = minimum(seen.a, seen.b), maximum(seen.a, seen.b)
+    in_window = (low.x >= window.x) & (low.y >= window.y) & (high.x <= window.z) & (high.y <= window.w)
     in_range = (minimum(start.z, end.z) >= lens.safe_near) & (maximum(start.z, end.z) <= lens.safe_far)
 
     # The rest are cut one by one, in double precision, since a line may be a million times longer than the part seen.
-    for index in each_bit(lanes & ~bits(in_range & (maximum(spread.x, spread.y) <= _REACH))):
+    for index in each_bit(lanes & ~bits(in_range & in_window)):
         whole, part, to_point = lane(given, index), lane(seen, index), Double4(0.0, 0.0, 0.0, 1.0)
         first, last, is_seen = _clip(planes, Double4(whole.a) + to_point, Double4(whole.b) + to_point)
         part.a, part.b = exactly_in_picture(lens, projection, first), exactly_in_picture(lens, projection, last)
@@ -109,12 +109,12 @@ def _clip(planes: Array[Double4], a: Double4, b: Double4) -> tuple[Double4, Doub
 
 
 @inline
-def _placed(lens: Lens, pixel: Vec3, width: float) -> Vec3:
+def placed(lens: Lens, pixel: Vec3, width: float) -> Vec3:
     return Vec3(clamp(pixel.x, -_REACH, _REACH), clamp(pixel.y, -_REACH, _REACH), lifted(lens, pixel.z, Float(width)))
 
 
 @inline
-def _stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
+def stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
     """A segment's ends, and the step from there to one long side."""
     dx, dy = q.x - p.x, q.y - p.y
     if width > 1.0:
@@ -128,9 +128,15 @@ def _stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
 
 
 @inline
-def _draw_quads(tile: Tile, p: Vec3, q: Vec3, side: Vec3, cluster: Cluster, lanes: int) -> None:
+def draw_dots(tile: Tile, center: Vec3, width: float, cluster: Cluster, lanes: int) -> None:
+    along, side = Vec3(0.5 * width, 0.0, 0.0), Vec3(0.0, 0.5 * width, 0.0)
+    draw_quads(tile, center - along, center + along, side, side, cluster, lanes)
+
+
+@inline
+def draw_quads(tile: Tile, p: Vec3, q: Vec3, p_side: Vec3, q_side: Vec3, cluster: Cluster, lanes: int) -> None:
     half = local(Triangles)
-    half.a, half.b, half.c, half.face = p - side, q + side, q - side, cluster.face
+    half.a, half.b, half.c, half.face = p - p_side, q + q_side, q - q_side, cluster.face
     tile.draw(tile, half, lanes)
-    half.c = p + side
+    half.c = p + p_side
     tile.draw(tile, half, lanes)

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, Int4, Mask, Vec3, lane_index, where
+from veduta.simd.lanes import Float, Float4, Int, Int4, Mask, Vec3, lane_index, where
 from veduta.simd.memory import Array, Int32
 from veduta.simd.records import Record
 
@@ -56,6 +56,7 @@ class Tile(Record):
     top: int
     right: int  # one past the last pixel
     bottom: int
+    window: Float4  # those four, as they would be without lens distortion
     blocks: Annotated[Array[Int32], BLOCKS]  # those that hold part of the picture
     block_count: int
     pattern: Array[Int4]  # each plane's x and y within its pixel, in sub-pixels
@@ -83,6 +84,7 @@ class Tile(Record):
 @inline
 def place_tile(tile: Tile, left: int, top: int, right: int, bottom: int) -> None:
     tile.left, tile.top, tile.right, tile.bottom, tile.block_count = left, top, right, bottom, 0
+    tile.window = Float4(left, top, right, bottom)
     for y in range(top, bottom, BLOCK):
         for x in range(left, right, BLOCK):
             tile.blocks[tile.block_count] = block_at(tile, x, y)

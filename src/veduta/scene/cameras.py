@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from veduta.arguments import (
     as_affine,
     as_direction,
+    as_flag,
     as_fov,
     as_fraction,
     as_matrix,
@@ -21,6 +23,7 @@ from veduta.arguments import (
     refusal,
 )
 from veduta.errors import SceneError
+from veduta.scene.distortion import Distortion, as_distortion
 from veduta.scene.lenses import Given, Orthographic, Perspective, Pinhole, depth_range
 from veduta.scene.poses import UP_AXES, Fixed, Framing, LookAt
 from veduta.transform import Floats, apply, as_sightline, decompose, to_matrix
@@ -107,12 +110,15 @@ class Camera:
         camera_from_world: ArrayLike | None = None,
         *,
         size: tuple[int, int],
+        distortion: ArrayLike | None = None,
+        fisheye: bool = False,
         pixel_center: float = 0.0,
         near: float | None = None,
         far: float | None = None,
     ) -> Camera:
         """A camera from 3x3 intrinsics and a 3x4 or 4x4 [R|t], with +X right, +Y down and +Z ahead.
 
+        `distortion` is OpenCV's 4, 5, 8 or 12 coefficients, or with `fisheye=True` the 4 of `cv2.fisheye`.
         `pixel_center` is where K puts the middle of the top-left pixel: 0 in OpenCV; 0.5 in COLMAP, BOP and pyrender.
         """
         (fx, skew, cx), (zero, fy, cy), last_row = as_matrix(K, "K", 3).tolist()
@@ -120,7 +126,8 @@ class Camera:
             found = [[fx, skew, cx], [zero, fy, cy], last_row]
             raise refusal("K", "[[fx, skew, cx], [0, fy, cy], [0, 0, 1]] with fx and fy above 0", found)
         center = as_fraction(pixel_center, "pixel_center")
-        lens = Pinhole(fx, fy, cx + 0.5 - center, cy + 0.5 - center, skew, as_size(size), center)
+        model = as_distortion(distortion, as_flag(fisheye, "fisheye"))
+        lens = Pinhole(fx, fy, cx + 0.5 - center, cy + 0.5 - center, skew, as_size(size), center, model)
         extrinsics = np.eye(4) if camera_from_world is None else _as_view(camera_from_world, "camera_from_world")
         return cls(_fixed(_FLIP_Y_AND_Z * extrinsics), lens, _as_range(near, far))
 
@@ -139,6 +146,11 @@ class Camera:
     def size(self) -> tuple[int, int] | None:
         """The picture size of a camera made by `from_opencv`, else None."""
         return self._lens.size if isinstance(self._lens, Pinhole) else None
+
+    @property
+    def distortion(self) -> Distortion | None:
+        """The lens's `coefficients`, in OpenCV's order, and whether it is a `fisheye`; None if it does not distort."""
+        return self._lens.distortion if isinstance(self._lens, Pinhole) else None
 
     @property
     def near(self) -> float | None:
@@ -205,24 +217,33 @@ class Camera:
         return intrinsics / intrinsics[2, 2] + 0.0, _FLIP_Y_AND_Z * view + 0.0  # adding 0 turns -0 into 0
 
     def project(self, points: ArrayLike, size: _Size = None, *, pixel_center: float | None = None) -> Floats:
-        """The pixel (x, y) of world points of shape (..., 3), as `cv2.projectPoints` gives it; NaN behind the eye.
+        """The pixel (x, y) of world points of shape (..., 3), as `cv2.projectPoints` gives it.
 
+        It is NaN behind the eye, and where a distorting lens does not reach.
         The middle of the top-left pixel is at `pixel_center`: by default 0, or what `from_opencv` was given.
         """
         view, pixel_from_view = self._pixel_matrices(size, pixel_center)
         with np.errstate(invalid="ignore"):
             in_view = as_points(points, "points") @ view[:3, :3].T + view[:3, 3]
             pixels = in_view @ pixel_from_view[:, :3].T + pixel_from_view[:, 3]
-            return pixels[..., :2] / np.where(pixels[..., 2:] > 0, pixels[..., 2:], np.nan)
+            straight = pixels[..., :2] / np.where(pixels[..., 2:] > 0, pixels[..., 2:], np.nan)
+        if self.distortion is None:
+            return straight
+        return _through(self.distortion.apply, straight, self.to_opencv(size, pixel_center=pixel_center)[0])
 
     def rays(self, size: _Size = None) -> tuple[Floats, Floats]:
-        """The (H, W, 3) origins and unit directions of the rays through the pixels' centres, top row first."""
+        """The (H, W, 3) origins and unit directions of the rays through the pixels' centres, top row first.
+
+        Where a distorting lens sees nothing, the direction is NaN.
+        """
         width, height = self._checked(size)
         view, pixel_from_view = self._pixel_matrices(size, 0.0)
         world_from_view = np.linalg.inv(view)
         linear, offset = pixel_from_view[:, :3], pixel_from_view[:, 3]
         pixels = np.ones((height, width, 3))
         pixels[..., 0], pixels[..., 1] = np.arange(width), np.arange(height)[:, None]
+        if self.distortion is not None:
+            pixels[..., :2] = _through(self.distortion.undo, pixels[..., :2], self.to_opencv(size, pixel_center=0)[0])
         if linear[2].any():  # the rays fan out from the one point that has no pixel
             view_from_pixel = np.linalg.inv(linear)
             origins, directions = -view_from_pixel @ offset, pixels @ view_from_pixel.T
@@ -258,6 +279,12 @@ class Camera:
     def __repr__(self) -> str:
         eye, forward = ("({:.6g}, {:.6g}, {:.6g})".format(*v) for v in (self.eye + 0.0, self.forward.round(3) + 0.0))
         return f"<Camera at {eye} looking along {forward}>"
+
+
+def _through(move: Callable[[Floats], Floats], pixels: Floats, intrinsics: Floats) -> Floats:
+    """Pixels after a move that works on x / z and y / z."""
+    stretch, center = intrinsics[:2, :2].T, intrinsics[:2, 2]
+    return np.asarray(move((pixels - center) @ np.linalg.inv(stretch)) @ stretch + center)
 
 
 def _look_at(eye: Any, target: Any, up: Any) -> LookAt:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from veduta import tuples
 from veduta.errors import SceneError
+from veduta.scene.distortion import Distortion
 from veduta.tuples import Entries
 
 # Depth precision does not depend on the near plane, so inside a scene it can sit this close, as a share of far.
@@ -38,9 +39,10 @@ class Pinhole(NamedTuple):
     skew: float
     size: tuple[int, int]
     pixel_center: float  # the convention that the user's numbers were in
+    distortion: Distortion | None
 
     def projection(self, width: int, height: int, near: float, far: float) -> Entries:
-        fx, fy, cx, cy, skew, (w, h), _ = self
+        fx, fy, cx, cy, skew, (w, h), *_ = self
         return tuples.perspective_matrix(
             2 * fx / w, 2 * fy / h, 1 - 2 * cx / w, 2 * cy / h - 1, near, far, -2 * skew / w
         )
