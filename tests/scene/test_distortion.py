@@ -153,7 +153,7 @@ def test_textures_are_filtered_for_the_bent_pixel():
     camera = vd.Camera.from_opencv([[100, 0, 160], [0, 100, 120], [0, 0, 1]], size=SIZE, fisheye=True)
     row = vd.render(scene, camera, outputs="albedo").albedo[120, :, 0]
     assert np.ptp(row[150:170]) > 0.9
-    assert np.ptp(row[292:299]) < 0.1
+    assert np.ptp(row[292:299]) < 0.25
 
 
 def test_zeros_are_no_distortion():

@@ -119,4 +119,5 @@ def warm_up() -> None:
     scene.environment = Environment(np.ones((1, 2, 3)), background=True)
     for engine in ENGINES:
         render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
+    render(scene, Camera.from_opencv(np.eye(3), size=(4, 4), fisheye=True))
     cast(scene, (0, 0, 0), (0, 0, 1))
