@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import veduta as vd
 from veduta import SceneError
 from veduta.color import Color, as_color, as_colors, linear, to_linear, to_srgb
 
@@ -62,3 +63,19 @@ def test_the_curves_keep_float32_and_white():
     for curve in (to_linear, to_srgb):
         result = curve(np.float32([0, 1]))
         assert (result.dtype, result.tolist()) == (np.float32, [0, 1])
+
+
+def test_a_colormap_runs_between_the_finite_ends():
+    first, last = [68, 1, 84, 255], [253, 231, 37, 255]  # viridis is #440154 to #fde725
+    colors = vd.colormap([[2, 7], [np.nan, np.inf]])
+    assert colors.dtype == np.uint8 and colors.tolist() == [[first, last], [[0, 0, 0, 0], last]]
+    assert vd.colormap([2, 7], "viridis_r").tolist() == [last, first]
+    assert vd.colormap([3, 3]).tolist() == [first, first]
+    assert vd.colormap([]).shape == (0, 4)
+    assert vd.colormap([-5, 0, 2.51, 10, 99], "gray", range=(0, 10))[:, 0].tolist() == [0, 0, 64, 255, 255]
+
+
+@pytest.mark.parametrize("options", [{"cmap": "viridian"}, {"cmap": None}, {"range": (1, 1)}, {"range": 3}])
+def test_a_bad_colormap_is_refused(options):
+    with pytest.raises(vd.SceneError, match=next(iter(options))):
+        vd.colormap([1], **options)

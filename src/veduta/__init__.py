@@ -8,10 +8,11 @@ __version__ = "0.1.0"
 if TYPE_CHECKING:
     from veduta import transform
     from veduta.batches.running import Batch, batch
-    from veduta.color import linear
+    from veduta.color import colormap, linear
     from veduta.engines.casting import Hits, cast, occluded
     from veduta.engines.explaining import Explanation, explain
     from veduta.engines.frame import Frame
+    from veduta.engines.masking import ObjectMask, masks
     from veduta.engines.rendering import render
     from veduta.errors import ModelError, SceneError, VedutaError, VedutaWarning
     from veduta.formats.loading import load
@@ -35,10 +36,11 @@ if TYPE_CHECKING:
 # Names load on first use, so `import veduta` and `veduta --help` do not pay for NumPy.
 _NAMES_BY_MODULE = {
     "batches.running": "Batch batch",
-    "color": "linear",
+    "color": "colormap linear",
     "engines.casting": "Hits cast occluded",
     "engines.explaining": "Explanation explain",
     "engines.frame": "Frame",
+    "engines.masking": "ObjectMask masks",
     "engines.rendering": "render",
     "errors": "ModelError SceneError VedutaError VedutaWarning",
     "formats.loading": "load",
@@ -63,10 +65,11 @@ _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for nam
 
 __all__ = [
     "PBR", "Batch", "Camera", "DirectionalLight", "Environment", "Explanation", "Frame", "Hits", "Lambert", "Lines",
-    "Mesh", "ModelError", "Movie", "Node", "Phong", "PointLight", "Points", "Scene", "SceneError", "Shader",
-    "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "animation", "axes",
-    "axis_angle", "batch", "box", "cast", "cone", "cylinder", "euler", "explain", "grid", "linear", "load", "occluded",
-    "plane", "render", "sphere", "studio_lights", "torus", "transform", "turntable", "view",
+    "Mesh", "ModelError", "Movie", "Node", "ObjectMask", "Phong", "PointLight", "Points", "Scene", "SceneError",
+    "Shader", "SpotLight", "Texture", "Unlit", "VedutaError", "VedutaWarning", "VideoWriter", "Viewer", "animation",
+    "axes", "axis_angle", "batch", "box", "cast", "colormap", "cone", "cylinder", "euler", "explain", "grid", "linear",
+    "load", "masks", "occluded", "plane", "render", "sphere", "studio_lights", "torus", "transform", "turntable",
+    "view",
 ]  # fmt: skip
 
 

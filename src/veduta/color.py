@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from veduta.arguments import as_array, as_fraction, as_non_negative, refusal
+from veduta.arguments import as_array, as_fraction, as_non_negative, as_text, refusal
 from veduta.errors import SceneError
 
 _FORMS = "a CSS name, a hex string, or three or four numbers"
@@ -31,6 +31,38 @@ def linear(r: float, g: float, b: float, a: float = 1.0) -> Color:
     """The colour with these linear amounts of light, which may exceed 1."""
     red, green, blue = to_srgb([as_non_negative(r, "r"), as_non_negative(g, "g"), as_non_negative(b, "b")]).tolist()
     return Color(red, green, blue, as_fraction(a, "a"))
+
+
+def colormap(values: ArrayLike, cmap: str = "viridis", *, range: ArrayLike | None = None) -> NDArray[np.uint8]:
+    """An RGBA colour for each number, as uint8 of shape (..., 4). NaN is transparent.
+
+    `cmap` is a name as in Matplotlib, with "_r" to reverse it. `range` is the (low, high) that its ends stand for:
+    by default the least and the greatest finite value. Values beyond it get the ends' colours.
+    """
+    table, numbers = _color_table(as_text(cmap, "cmap")), as_array(values, "values").astype(np.float64)
+    if range is None:
+        finite = numbers[np.isfinite(numbers)]
+        low, high = (finite.min(), finite.max()) if finite.size else (0.0, 0.0)
+    else:
+        ends = as_array(range, "range")
+        if ends.shape != (2,) or not np.isfinite(ends).all() or ends[0] == ends[1]:
+            raise refusal("range", "(low, high), two different finite numbers", range)
+        low, high = ends.tolist()
+    steps = len(table) - 1
+    places = np.clip((numbers - low) * (steps / ((high - low) or 1.0)), 0, steps - 1)
+    return table.take(np.nan_to_num(places, nan=steps).astype(np.intp), axis=0)
+
+
+@lru_cache(maxsize=64)
+def _color_table(name: str) -> NDArray[np.uint8]:
+    """256 colours, and then a transparent one."""
+    from cmap import Catalog, Colormap
+
+    try:  # a short name that several collections share would be logged as a warning
+        colors = Colormap(Catalog().resolve(name.removesuffix("_r")))((np.arange(256) + 0.5) / 256)
+    except (KeyError, ValueError):
+        raise refusal("cmap", "a name such as 'viridis', 'turbo', 'coolwarm' or 'gray'", name) from None
+    return np.asarray(np.rint(np.vstack([colors[:: -1 if name.endswith("_r") else 1], np.zeros(4)]) * 255), np.uint8)
 
 
 def to_linear(encoded: ArrayLike) -> NDArray[Any]:

@@ -16,7 +16,7 @@ from veduta.engines.shooting import LIGHT_OUTPUTS, shoot
 from veduta.errors import warn
 from veduta.packing.world import pack_scene
 from veduta.scene.cameras import DEFAULT_SIZE, Camera
-from veduta.scene.graph import as_scene
+from veduta.scene.graph import Scene, as_scene
 from veduta.scene.poses import UP_AXES
 from veduta.simd.pool import thread_count
 
@@ -58,12 +58,7 @@ def render(
     if ground is not None:
         as_choice(ground, "ground", ["shadow"])
     exposure, samples = as_non_negative(exposure, "exposure"), _as_samples(samples)
-    if camera is None:
-        camera = Camera.framing(scene)
-    elif not isinstance(camera, Camera):
-        raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
-    size = (camera.size or DEFAULT_SIZE) if size is None else as_size(size)
-    camera, flat = camera.resolve(scene, size), scene.flatten()
+    (camera, size), flat = as_viewpoint(scene, camera, size), scene.flatten()
 
     wants_light = not LIGHT_OUTPUTS.isdisjoint(outputs)
     packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
@@ -90,6 +85,16 @@ def render(
     return Frame(arrays, camera, flat.layout.nodes_by_id)
 
 
+def as_viewpoint(scene: Scene, camera: Any, size: Any) -> tuple[Camera, tuple[int, int]]:
+    """The resolved camera and the picture's size, with their defaults."""
+    if camera is None:
+        camera = Camera.framing(scene)
+    elif not isinstance(camera, Camera):
+        raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
+    size = (camera.size or DEFAULT_SIZE) if size is None else as_size(size)
+    return camera.resolve(scene, size), size
+
+
 def _as_samples(samples: Any) -> int:
     if samples is None:
         return _DEFAULT_SAMPLES
@@ -107,7 +112,6 @@ def warm_up() -> None:
     from veduta.engines.casting import cast
     from veduta.scene.environments import Environment
     from veduta.scene.geometry import Mesh
-    from veduta.scene.graph import Scene
     from veduta.scene.materials import Phong
     from veduta.scene.pbr import PBR
     from veduta.scene.shapes import axes, cylinder
