@@ -71,6 +71,19 @@ def test_textures(tmp_path, link):
     assert_array_equal(mesh.uv[mesh.faces[0]], [[0, 1], [1, 0.75], [1, 0.75]])
 
 
+def test_a_normal_map(tmp_path):
+    (tmp_path / "a b.png").write_bytes(image := png((128, 128, 255)))
+    shading = '<lambert/><extra><technique><bump><texture texture="sampler"/></bump></technique></extra>'
+    assert only(dae(shading=shading), root=tmp_path).material.normal_texture.image == image
+
+
+def test_a_texture_outside_the_permitted_places_is_not_read(tmp_path):
+    (tmp_path / "private.png").write_bytes(png())
+    (tmp_path / "model").mkdir()
+    data = dae(shading=TEXTURED.format("image")).replace(b"/C:/My%20maps/a%20b.png", bytes(tmp_path / "private.png"))
+    assert "root=" in load_with_warning(data, root=tmp_path / "model")[1]
+
+
 @pytest.mark.parametrize(
     ("data", "culprit"),
     [

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from veduta.formats.bumps import normal_texture
 from veduta.formats.dae.document import Document
 from veduta.formats.markup import Tag
 from veduta.formats.vertices import UNPAINTED
@@ -46,6 +47,8 @@ class _Effect:
     def __init__(self, document: Document, effect: Tag, shading: Tag, has_uv: bool) -> None:
         self._document, self._shading, self._has_uv = document, shading, has_uv
         self._parameters = {tag.get("sid", ""): tag for tag in effect.walk() if tag.name == "newparam"}
+        # The common profile has no bump maps, but exporters agree on this tag among their extras.
+        self._bump = next((tag.first("texture") for tag in effect.walk() if tag.name == "bump"), None)
 
     def material(self, name: str) -> Material:
         diffuse, glow = self._texture("diffuse"), self._texture("emission")
@@ -55,6 +58,8 @@ class _Effect:
         color = self._rgb("diffuse", _WHITE if diffuse else UNPAINTED)
         emissive = self._rgb("emission", _WHITE if glow else _BLACK)
         options |= {"texture": diffuse, "emissive": emissive, "emissive_texture": glow}
+        if bump := self._sampled(self._bump):
+            options["normal_texture"] = normal_texture(self._document.source, bump)
         specular, shininess = self._rgb("specular", _BLACK), self._number("shininess", 32)
         # Exponents of 1 and below are gloss on some other scale, and would spread the highlight over everything.
         if self._shading.name == "lambert" or shininess <= 1 or not any(specular):
@@ -93,8 +98,10 @@ class _Effect:
         return tuple(np.clip(numbers[:3], 0, 1).tolist()) if len(numbers) >= 3 else default
 
     def _texture(self, name: str) -> Texture | None:
+        return self._sampled(self._shading.first(name, "texture"))
+
+    def _sampled(self, use: Tag | None) -> Texture | None:
         """A texture names a sampler, which names a surface, which names an image. Exporters skip any of the steps."""
-        use = self._shading.first(name, "texture")
         if use is None or not self._has_uv:
             return None
         link, wraps = use.get("texture", ""), ("", "")
