@@ -47,7 +47,7 @@ def _from_file(path: Path, size: Size | None, fov: float | None) -> list[Camera]
         return [_from_frame(document | frame, size, fov) for frame in document["frames"]]
     except KeyError as error:
         raise SceneError(f"cannot read the poses in {path}: {error} is missing") from None
-    except (OSError, ValueError, TypeError, EOFError) as error:
+    except (OSError, ValueError, TypeError, OverflowError, EOFError) as error:
         raise SceneError(f"cannot read the poses in {path}: {getattr(error, 'strerror', None) or error}") from None
 
 

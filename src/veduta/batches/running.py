@@ -1,11 +1,12 @@
 """`batch`: finds the models, works out which need drawing, and moves each one's files in as it is finished."""
 
+import errno
 import os
 import pickle
 import shutil
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,7 +26,9 @@ from veduta.errors import warn
 from veduta.simd.pool import thread_count
 
 _AT_ONCE = 2048  # enough to keep a large cluster busy, and few enough to keep its scheduler quick
+_BAR = "{l_bar}{bar}| {n:,}/{total:,} models, {remaining} left{postfix}"
 _LONGEST_TIMEOUT = 1e6
+_FAULTS_OF_ONE_FOLDER = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.ENAMETOOLONG)
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,26 +102,16 @@ def batch(
     models = find_models(inputs)
     job = as_job(views, options | {"normalize": normalize, "lights": lights, "format": format})
 
-    with connect(executor, workers) as submit, open_folder(Path(out).resolve()) as folder:
+    # The folder is touched only once there are workers, and tidied only once they are gone.
+    with ExitStack() as outer, connect(executor, workers) as submit:
+        folder = outer.enter_context(open_folder(Path(out).resolve()))
         named = name_models(models, folder.manifest.models)
         due = _enrol(folder, job, named)
         threads, sealed = threads or max(1, cores // min(workers, len(due) or 1)), pickle.dumps(job)
         tasks = (Task(name, model, sealed, folder.drafts, threads, timeout) for name, model in due.items())
-        hidden, failures = None if progress is None else not progress, 0
-        with (
-            tqdm(total=len(named), initial=len(named) - len(due), unit="model", smoothing=0.02, disable=hidden) as bar,
-            # Local threads have the next task at hand while this one moves files.
-            closing(outcomes(submit, tasks, 2 * workers if executor is None else workers)) as ending,
-        ):
-            try:
-                for task, outcome in ending:
-                    if not _settle(folder, task, outcome):
-                        failures += 1
-                        bar.set_postfix_str(f"{failures:,} failed", refresh=False)
-                    bar.update()
-            except OSError as error:
-                cure = f"{error.strerror}; once that is mended, the same batch finishes the rest"
-                raise OSError(error.errno, cure, str(folder.path)) from error
+        at_once = 2 * workers if executor is None else workers  # so that no local worker waits while files are moved
+        with closing(outcomes(submit, tasks, at_once)) as ending:
+            _settle_all(folder, ending, len(named), len(due), progress)
     return _sum_up(Path(out), [folder.manifest.models[name] for name in named], due)
 
 
@@ -147,6 +140,23 @@ def _if_current(folder: Folder, job: Job, result: Result) -> Result | None:
     return replace(result, stamp=stamp, lookups=lookups) if unchanged else None
 
 
+def _settle_all(
+    folder: Folder, ending: Iterable[tuple[Task, Outcome]], total: int, due: int, progress: bool | None
+) -> None:
+    hidden, failures = None if progress is None else not progress, 0
+    # Models differ a lot, so the time left is averaged over many.
+    with tqdm(total=total, initial=total - due, smoothing=0.02, disable=hidden, bar_format=_BAR) as bar:
+        try:
+            for task, outcome in ending:
+                if not _settle(folder, task, outcome):
+                    failures += 1
+                    bar.set_postfix_str(f"{failures:,} failed", refresh=False)
+                bar.update()
+        except OSError as error:
+            cure = f"{error.strerror}; once that is mended, the same batch finishes the rest"
+            raise OSError(error.errno, cure, str(folder.path)) from error
+
+
 def _settle(folder: Folder, task: Task, outcome: Outcome) -> bool:
     """Record an outcome, and say whether it was good. A model that fails keeps whatever files it had."""
     if not isinstance(outcome, str):
@@ -156,6 +166,10 @@ def _settle(folder: Folder, task: Task, outcome: Outcome) -> bool:
             return True
         except InTheWay as error:
             outcome = str(error)
+        except OSError as error:
+            if error.errno not in _FAULTS_OF_ONE_FOLDER:
+                raise
+            outcome = f"cannot write in {folder.path / task.name}: {error.strerror}"
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     folder.note(replace(folder.manifest.models[task.name], status="failed", error=outcome, warnings=[]))
