@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+import click
+
 import veduta as vd
-from veduta.engines.encoding import LENGTHS, Encoding, format_of, holds
+from veduta.engines.encoding import LENGTHS, Encoding, as_format, format_of, holds
 from veduta.engines.outputs import as_outputs
 from veduta.formats.pictures.files import check_writable, write_whole
 
+STREAM = Path("-")  # standard input or output
+
 
 def plan_files(
-    model: Path, out: Path, outputs: Iterable[str], *, depth_scale: float | None, quality: int | None, preview: bool
+    model: Path,
+    out: Path,
+    outputs: Iterable[str],
+    *,
+    format: str | None,
+    depth_scale: float | None,
+    quality: int | None,
+    preview: bool,
 ) -> dict[Path, Encoding]:
     """The files to write and how, or an error if they could not or should not be written."""
-    names, format = as_outputs(outputs), format_of(out)
+    names, format = as_outputs(outputs), as_format(format or "png") if format or out == STREAM else format_of(out)
     if len(names) == 1 or format == "npz":
         files = {out: Encoding(format, names[0], depth_scale, quality, preview)}
+    elif out == STREAM:
+        raise vd.SceneError("standard output takes one file; choose one of --outputs, or give --format npz")
     else:
         files = {}
         for name in names:
@@ -30,9 +44,13 @@ def plan_files(
                 files[path] = Encoding(format_of(path), name, scale)
         if depth_scale is not None and not set(names) & set(LENGTHS):
             raise vd.SceneError("--depth-scale is for depth and distance; add one to --outputs, or leave it out")
+    if out == STREAM:
+        if sys.stdout.isatty():
+            raise vd.SceneError("standard output is a terminal; send it to a file or a program, or name a file with -o")
+        return files
     for path in files:
         check_writable(path)
-        if path.exists() and path.samefile(model):
+        if path.exists() and model.exists() and path.samefile(model):
             raise vd.SceneError(f"{path} is the model itself; choose another name with -o")
     return files
 
@@ -53,4 +71,9 @@ def write_files(frame: vd.Frame, files: dict[Path, Encoding]) -> None:
     arrays = {name: getattr(frame, name) for name in frame.outputs}
     contents = {path: encoding.encode(arrays) for path, encoding in files.items()}
     for path, data in contents.items():
-        write_whole(path, data)
+        if path == STREAM:
+            with click.open_file("-", "wb") as stream:
+                stream.write(data)
+                stream.flush()
+        else:
+            write_whole(path, data)

@@ -1,5 +1,6 @@
 """`veduta render`"""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,15 @@ import veduta as vd
 from veduta.cli import options
 from veduta.cli.terminal import show
 from veduta.cli.viewpoint import Viewpoint
+from veduta.errors import collect_warnings
 
 
 @click.command(no_args_is_help=True)
 @options.model_argument
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
-              help="A .png, .jpg, .webp, .tiff, .npy or .npz; or .gif or .mp4 for the animation.")  # fmt: skip
+              help="A .png, .jpg, .webp, .tiff, .npy or .npz; .gif or .mp4 for a video; - for stdout.")  # fmt: skip
+@click.option("--format", metavar="NAME", help="The picture's format.  [default: FILE's suffix, or png for -]")
+@click.option("--model-format", metavar="NAME", help="Such as stl.  [default: from the suffix, or else the content]")
 @click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
 @click.option("--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors.")
 @click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16.  [default: 4]")
@@ -50,6 +54,8 @@ from veduta.cli.viewpoint import Viewpoint
 def render(
     model: Path,
     out: Path,
+    format: str | None,
+    model_format: str | None,
     outputs: str,
     background: str | None,
     environment: "vd.Environment | None",
@@ -67,23 +73,30 @@ def render(
 ) -> None:
     """Render a model to a picture: glTF, OBJ, STL, PLY, OFF, XYZ, 3MF, DAE, STEP or URDF.
 
+    With - for MODEL, it is read from standard input.
+
     With several --outputs, colour goes to FILE and the others beside it: out.png, out_normal.png, out_depth.npy.
     An output that FILE's format cannot hold is written as .npy; a .npz holds them all.
     """
-    from veduta.cli.destinations import plan_files, protect_textures, write_files
+    from veduta.cli.destinations import STREAM, plan_files, protect_textures, write_files
     from veduta.cli.filming import film, wants_video
     from veduta.color import as_color
 
     # Everything that can be refused is checked before the model is read.
     names = tuple(name.strip() for name in outputs.split(","))
-    for_a_picture = {"outputs": names != ("color",), "time": time, "depth_scale": depth_scale, "preview": preview}
+    encoding: dict[str, Any] = {"format": format, "depth_scale": depth_scale, "preview": preview}
+    for_a_picture = {"outputs": names != ("color",), "time": time, **encoding}
     is_video = wants_video(out, animation if time is None else None, fps, **for_a_picture)
-    files = {} if is_video else plan_files(model, out, names, depth_scale=depth_scale, quality=quality, preview=preview)
+    files = {} if is_video else plan_files(model, out, names, quality=quality, **encoding)
     viewpoint = Viewpoint(**{name: settings.pop(name) for name in Viewpoint._fields})
     viewpoint.check()
     backdrop = None if background is None else as_color(background, "--background")
+    if model == STREAM and sys.stdin.isatty():
+        raise click.UsageError("standard input is a terminal; pipe a model in, or name its file")
+    if model == STREAM or model.exists():  # a missing model is refused sooner still, by `load`
+        _rehearse(**settings)
 
-    scene = vd.load(model, root=root)
+    scene = vd.load(sys.stdin.buffer if model == STREAM else model, format=model_format, root=root)
     scene.variant, scene.environment = variant, environment
     if joints:
         scene.set_joints(degrees=joints)
@@ -103,3 +116,12 @@ def render(
     if len(files) > 1:
         for path in files:
             show(str(path))
+
+
+def _rehearse(size: tuple[int, int] | None, **settings: Any) -> None:
+    """Have `render` judge its options, on one pixel of an empty scene."""
+    from veduta.arguments import as_size
+
+    as_size(size or (1, 1))
+    with collect_warnings():
+        vd.render(vd.Scene(), size=(1, 1), outputs="object_id", **settings)

@@ -20,13 +20,14 @@ class Viewpoint(NamedTuple):
     camera: int | None
 
     def check(self) -> None:
-        """Refuse options that contradict each other."""
+        """Refuse options that are out of range, or contradict each other."""
         if self.camera is not None and len(self._given(*self._fields)) > 1:
             raise click.UsageError("--camera uses the file's camera as it is; leave out the other camera options")
         if self.eye is not None and self._given("azimuth", "elevation"):
             raise click.UsageError("give either --eye, or --azimuth and --elevation")
         if self.target is not None and self.eye is None:
             raise click.UsageError("--target needs --eye")
+        vd.Camera.framing(vd.Scene(), **self._given("azimuth", "elevation", "fov"))
 
     def camera_for(self, scene: vd.Scene) -> vd.Camera | None:
         """The camera to render with, or None to leave the choice to `render`."""
