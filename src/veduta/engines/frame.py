@@ -64,6 +64,8 @@ class Frame:
         self._outputs = tuple(arrays)
         self.camera = camera
         self.nodes = nodes
+        # Nodes do not keep their parents alive, and whoever looks up an id may want those.
+        self._roots = list(_lineage(next(iter(nodes.values()), None)))[-1:] if "object_id" in arrays else []
 
     @property
     def outputs(self) -> tuple[str, ...]:

@@ -80,8 +80,9 @@ class Deformer:
             if node._deformation is not None and (posed := self._adopt(node, node._deformation))
         }
         self.layout = _with_geometries(layout, stand_ins) if stand_ins else layout
-        self._rows = {node: row for row, node in enumerate(tree.nodes)} if stand_ins else {}
-        self._skins = {owner: owner._skin.by_row(owner, self._rows) for owner in self._parts if owner._skin}
+        rows = {node: row for row, node in enumerate(tree.nodes)} if stand_ins else {}
+        self._rows = {owner: rows[owner] for owner in self._parts}
+        self._skins = {owner: owner._skin.by_row(owner, rows) for owner in self._parts if owner._skin}
 
     def update(self, world_from_row: NDArray[np.float64]) -> bool:
         """Follow the tree's world matrices and weights as they are now, and say whether any geometry changed."""

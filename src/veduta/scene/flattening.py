@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from struct import Struct
 from threading import Lock
 from typing import TYPE_CHECKING
+from weakref import proxy
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +51,7 @@ class WorldMatrices:
     """The world matrix of every node, kept up to date by array operations rather than by walking the tree."""
 
     def __init__(self, tree: Tree) -> None:
-        self._nodes = tree.nodes
+        self._nodes = [proxy(tree.nodes[0]), *tree.nodes[1:]]  # the root holds this, and must not be held in turn
         self._instance_rows = np.array(tree.instance_rows, np.intp)
         self._light_rows = np.array(tree.light_rows, np.intp)
         self._parents = np.array(tree.parents, np.intp)

@@ -25,7 +25,7 @@ from veduta.scene.posable import Posable
 from veduta.scene.poses import UP_AXES
 from veduta.scene.tracking import Field, one_of, optional, unknown_field
 
-_LINKS = ("_parent", "_children", "_listener", "_flattener")
+_LINKS = ("_above", "_link", "_children", "_listener", "_flattener")
 _Record = tuple[int, dict[str, Any]]
 """One node of a subtree: the row of its parent, and its fields."""
 
@@ -87,7 +87,7 @@ class Node(Posable):
         if isinstance(thing, Node):
             self._refuse_cycle(thing, "thing")
             Node(**fields)  # a bad field must be refused before any other is changed
-            is_free = thing._parent is None and not isinstance(thing, Scene)
+            is_free = thing._above is None and not isinstance(thing, Scene)
             node = thing if is_free else thing._copy(keep_materials=material is None)
         elif trimeshes.is_scene(thing):
             node = Node()
@@ -101,7 +101,10 @@ class Node(Posable):
 
     @property
     def parent(self) -> Node | None:
-        """The node above. Assigning one moves this node there, with its local transform unchanged."""
+        """The node above. Assigning one moves this node there, with its local transform unchanged.
+
+        A node does not keep its parent alive. If nothing else does, this becomes None, and the node stays in its place.
+        """
         return self._parent
 
     @parent.setter
@@ -120,10 +123,10 @@ class Node(Posable):
 
     def remove(self) -> None:
         """Take this node, and all below it, out of its scene. It can be added again."""
-        if self._parent is not None:
-            del self._parent._children[self]
-            self._parent._restructured()
-            self.__dict__["_parent"] = None
+        if (parent := self._parent) is not None:
+            del parent._children[self]
+            parent._restructured()
+        self._link_to(None)
 
     def walk(self) -> Iterator[Node]:
         """This node and all below it, depth first."""
@@ -158,7 +161,7 @@ class Node(Posable):
             setattr(self, name, value)
 
     def _attach(self, parent: Node) -> None:
-        self.__dict__["_parent"] = parent
+        self._link_to(parent)
         parent._children[self] = None
         parent._restructured()
 
@@ -205,8 +208,12 @@ class Node(Posable):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the whole tree as a flat list, which no depth can overflow."""
-        if self._parent is None:
+        if self._above is None:
             return _rebuild, (type(self), self._records())
+        if self._parent is None:  # it has outlived its parent, so a stand-in holds its place
+            stand_in = Node(matrix=self._world_from_parent())
+            stand_in.add(self)
+            return _descend, (stand_in, [0])
         root, path = self, []
         while root._parent is not None:
             path.append(root._parent.children.index(root))

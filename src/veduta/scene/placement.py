@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any, Self
+from weakref import ref
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +18,26 @@ from veduta.tuples import Entries, Quaternion, Vector
 _SPACES = ("local", "parent", "world")
 
 
+class Link:
+    """What children hold of their parent.
+
+    It does not keep the parent alive, so a tree has no cycles, and a scene that is dropped frees its arrays at once.
+    It has the parent's transform, so a node that outlives its scene stays where it was.
+    """
+
+    __slots__ = ("above", "entries", "node")
+
+    def __init__(self, node: Placement) -> None:
+        self.node: ref[Any] = ref(node)
+        self.entries = node._entries()
+        self.above: Link | None = node._above
+
+
 class Placement:
     """The part of `Node` that scales, then rotates, then moves. The arrays it gives are read-only."""
 
-    _parent: Self | None = None
+    _above: Link | None = None
+    _link: Link | None = None  # its own, once it has had a child
     _position: Vector = (0.0, 0.0, 0.0)
     _linear: Entries = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
     # None after `matrix` was assigned: that is kept exactly, shear included, and only taken apart when asked.
@@ -100,13 +117,24 @@ class Placement:
             self.rotation = tuples.product(tuples.quaternion_of(turn.tolist()), self._parts()[0])
         return self
 
+    @property
+    def _parent(self) -> Self | None:
+        return None if self._above is None else self._above.node()
+
+    def _link_to(self, parent: Self | None) -> None:
+        if parent is not None and parent._link is None:
+            parent.__dict__["_link"] = Link(parent)
+        self.__dict__["_above"] = None if parent is None else parent._link
+        if self._link is not None:
+            self._link.above = self._above
+
     def _entries(self) -> Entries:
         return tuples.affine(self._linear, self._position)
 
     def _world_from_parent(self) -> Floats:
-        matrix, node = np.eye(4), self._parent
-        while node is not None:
-            matrix, node = node.matrix @ matrix, node._parent
+        matrix, link = np.eye(4), self._above
+        while link is not None:
+            matrix, link = np.array(link.entries).reshape(4, 4) @ matrix, link.above
         return matrix
 
     def _parts(self) -> tuple[Quaternion, Vector]:
@@ -120,6 +148,8 @@ class Placement:
 
     def _update(self, **state: Any) -> None:
         self.__dict__.update(state)
+        if self._link is not None:
+            self._link.entries = self._entries()
         if self._listener is not None:
             changes, row = self._listener
             changes.moved.add(row)
