@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from inspect import isfunction, signature
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from veduta.arguments import refusal
 from veduta.color import WHITE
@@ -53,7 +53,8 @@ class Shader(Phong):
 
     def _compile(self, uniforms: Mapping[str, Any]) -> None:
         (fragment, vertex), carried = self._functions, self._attributes + self._varyings
-        self._uniforms = Uniforms(uniforms, lambda: self._store("_uniforms", self._uniforms))
+        owner = ref(self)  # a cycle would keep a dropped material's textures
+        self._uniforms = Uniforms(uniforms, lambda: (it := owner()) and it._store("_uniforms", it._uniforms))
         self._shaded: WeakKeyDictionary[Geometry, tuple[object, Geometry]] = WeakKeyDictionary()
         self._vertex_names, self._vertex_writes = _names_in(vertex)
         self._fragment_names, self._fragment_writes = _names_in(fragment)

@@ -21,7 +21,7 @@ _KINDS = {(): "number", (3,): "vector", (3, 3): "matrix", (4, 4): "matrix"}
 class Uniforms(Mapping[str, Any]):
     """Assign to a name to change it. The names, and the kind of value that each has, are fixed."""
 
-    def __init__(self, values: Mapping[str, Any], on_change: Callable[[], None]) -> None:
+    def __init__(self, values: Mapping[str, Any], on_change: Callable[[], object]) -> None:
         if not isinstance(values, Mapping):
             raise refusal("uniforms", "a mapping from names to values", values)
         for name in values:
