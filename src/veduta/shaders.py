@@ -3,6 +3,7 @@
 from math import pi
 from typing import Any
 
+from veduta.programs.inquiries import own_normal, tangent, unshadowed, world_normal
 from veduta.programs.interfaces import Sampler
 from veduta.shading.sampling import jitter_at
 from veduta.shading.textures import Lookup, texture_color
@@ -14,8 +15,8 @@ from veduta.simd.vectors import clamp, cross, dot, length, mix, normalize, refle
 
 __all__ = [
     "Float", "Vec3", "atan2", "clamp", "cos", "cross", "discard", "dot", "exp", "floor", "fract", "length", "log",
-    "maximum", "minimum", "mix", "noise", "normalize", "power", "reflect", "sample", "sample_alpha", "sin",
-    "smoothstep", "sqrt", "transform", "transform_direction", "where",
+    "maximum", "minimum", "mix", "noise", "normalize", "own_normal", "power", "reflect", "sample", "sample_alpha",
+    "sin", "smoothstep", "sqrt", "tangent", "transform", "transform_direction", "unshadowed", "where", "world_normal",
 ]  # fmt: skip
 
 _LOG_2 = 0.69314718

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from veduta.errors import SceneError
 from veduta.packing.texels import Atlas
+from veduta.packing.world import Instance, World
+from veduta.shading.hits import Hits, Surface
 from veduta.shading.reflection import Incoming
 from veduta.simd.lanes import Float, Float4, Vec3
 from veduta.simd.memory import Array, Uniform3
@@ -25,6 +27,7 @@ UNIFORM_TYPES = {"number": float, "vector": Uniform3, "matrix": Annotated[Array[
 
 _SHARED = (("position", Vec3), ("normal", Vec3), ("color", Vec3), ("alpha", Float), ("u", Float), ("v", Float))
 _FRAGMENT_ONLY = (("uv_width", Float), ("to_eye", Vec3), ("ambient", Vec3), ("lights", Array[Incoming]))
+_FOR_INQUIRIES = (("_world", World), ("_instance", Instance), ("_hits", Hits), ("_lanes", int), ("_surface", Surface))
 
 
 def as_fields(declared: Mapping[str, Any] | None, argument: str, taken: Fields = ()) -> Fields:
@@ -61,4 +64,4 @@ def vertex_record(carried: Fields) -> type[Record]:
 def fragment_record(carried: Fields) -> type[Record]:
     """What the vertices carry comes first, filled up to whole rows of four, so that it can be written by number."""
     filling = tuple((f"_{index}", Float) for index in range(-floats_in(carried) % 4))
-    return record_of("fragment", carried + filling + _SHARED + _FRAGMENT_ONLY)
+    return record_of("fragment", carried + filling + _SHARED + _FRAGMENT_ONLY + _FOR_INQUIRIES)

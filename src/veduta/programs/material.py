@@ -4,7 +4,7 @@ import dis
 from collections.abc import Callable, Mapping
 from copy import copy
 from inspect import isfunction, signature
-from typing import Any
+from typing import Any, Self
 from weakref import WeakKeyDictionary, ref
 
 from veduta.arguments import refusal
@@ -53,9 +53,7 @@ class Shader(Phong):
 
     def _compile(self, uniforms: Mapping[str, Any]) -> None:
         (fragment, vertex), carried = self._functions, self._attributes + self._varyings
-        owner = ref(self)  # a cycle would keep a dropped material's textures
-        self._uniforms = Uniforms(uniforms, lambda: (it := owner()) and it._store("_uniforms", it._uniforms))
-        self._shaded: WeakKeyDictionary[Geometry, tuple[object, Geometry]] = WeakKeyDictionary()
+        self._adopt(Uniforms(uniforms))
         self._vertex_names, self._vertex_writes = _names_in(vertex)
         self._fragment_names, self._fragment_writes = _names_in(fragment)
         if unset := [name for name, _ in self._varyings if name not in self._vertex_writes]:
@@ -64,6 +62,23 @@ class Shader(Phong):
         self._fragment = fragment and fragment_stage(fragment, fragment_record(carried), self._uniforms.record)
         for stage in filter(None, (self._vertex, self._fragment)):
             stage.load()
+
+    def _adopt(self, uniforms: Uniforms) -> None:
+        owner = ref(self)  # a cycle would keep a dropped shader's textures until the next collection
+
+        def note_change() -> None:
+            if shader := owner():
+                shader._store("_uniforms", shader._uniforms)
+
+        self._uniforms, uniforms.on_change = uniforms, note_change
+        self._shaded: WeakKeyDictionary[Geometry, tuple[object, Geometry]] = WeakKeyDictionary()
+
+    def __copy__(self) -> Self:
+        """Another material with the same compiled code, and fields and uniforms of its own."""
+        other = object.__new__(type(self))
+        vars(other).update(super().__getstate__())
+        other._adopt(copy(self._uniforms))
+        return other
 
     @property
     def changes_geometry(self) -> bool:

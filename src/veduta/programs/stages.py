@@ -43,6 +43,7 @@ def fragment_stage(function: Callable[..., Any], fragment_type: Any, uniforms_ty
         uniforms: uniforms_type,
     ) -> None:
         f = local(fragment_type)
+        f._world, f._instance, f._hits, f._lanes, f._surface = world, instance, hits, lanes, surface
         _interpolate_carried(instance, hits, lanes, surface, f)
         f.position, f.normal = surface.position * world.unit + Vec3(world.pivot * world.unit), surface.normal
         f.color, f.alpha, f.u, f.v = surface.albedo, surface.alpha, surface.u, surface.v

@@ -15,18 +15,20 @@ from veduta.scene.textures import Texture
 from veduta.simd.records import Record
 
 _FORMS = "a number, three numbers, a colour's name, a 3x3 or 4x4 matrix, or a Texture"
+_LARGEST = float(np.finfo(np.float32).max)
 _KINDS = {(): "number", (3,): "vector", (3, 3): "matrix", (4, 4): "matrix"}
 
 
 class Uniforms(Mapping[str, Any]):
     """Assign to a name to change it. The names, and the kind of value that each has, are fixed."""
 
-    def __init__(self, values: Mapping[str, Any], on_change: Callable[[], object]) -> None:
+    def __init__(self, values: Mapping[str, Any]) -> None:
         if not isinstance(values, Mapping):
             raise refusal("uniforms", "a mapping from names to values", values)
         for name in values:
             check_name(name, "uniforms")
-        self._entries, self._on_change = {name: _checked(name, value) for name, value in values.items()}, on_change
+        self._entries = {name: _checked(name, value) for name, value in values.items()}
+        self.on_change: Callable[[], object] = lambda: None
         self.record = record_of(
             "uniforms", tuple((name, UNIFORM_TYPES[kind]) for name, (kind, _) in self._entries.items())
         )
@@ -47,7 +49,12 @@ class Uniforms(Mapping[str, Any]):
         if entry[0] != kind:
             raise refusal(f"uniforms[{name!r}]", f"a {kind}, as it was when the shader was made", value)
         self._entries[name] = entry
-        self._on_change()
+        self.on_change()
+
+    def __copy__(self) -> "Uniforms":
+        other = Uniforms({})
+        other._entries, other.record = dict(self._entries), self.record
+        return other
 
     def __repr__(self) -> str:
         return repr(dict(self))
@@ -63,8 +70,10 @@ def _checked(name: str, value: Any) -> tuple[str, Any]:
         return "texture", value
     if isinstance(value, str | Color):
         return "vector", as_color(value, label)
+    if type(value) is float and abs(value) <= _LARGEST:  # the commonest case, without NumPy's overhead
+        return "number", value
     array = as_array(value, label).astype(np.float64)
-    if array.shape not in _KINDS or not (abs(array) <= np.finfo(np.float32).max).all():
+    if array.shape not in _KINDS or not (abs(array) <= _LARGEST).all():
         raise refusal(label, f"finite, and {_FORMS}", value)
     return _KINDS[array.shape], read_only(array) if array.shape else float(array)
 
@@ -76,7 +85,7 @@ def _packed(value: Any, linear_light: bool) -> Any:
         return Sampler(color=atlases[reading], alpha=atlases[ALPHA])
     if isinstance(value, Color):
         return amounts(value, linear_light)
-    if np.ndim(value) < 2:
+    if isinstance(value, float) or value.ndim < 2:
         return value
     matrix = np.eye(4)
     matrix[: len(value), : len(value)] = value

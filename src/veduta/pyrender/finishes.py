@@ -1,0 +1,81 @@
+"""How one primitive looks in one frame, and the Veduta materials that show each aspect of that."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import veduta as vd
+from veduta.color import Color
+from veduta.pyrender.lighting import MAPS, alpha_shader, light_shader
+from veduta.pyrender.shapes import LINE_WIDTH
+
+Triple = tuple[float, ...]
+NOT_LIT, SHADOWED, UNSHADOWED = (0, 0, 0), (255, 0, 0), (0, 255, 0)
+"""How a light reaches a mesh, as a texel of the shader's `light_choice`."""
+_ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
+
+
+class Finish(NamedTuple):
+    """Plain values, so that equal finishes can share a material, within a frame and from one to the next."""
+
+    base: Triple
+    alpha: float = 1.0
+    alpha_mode: str = "OPAQUE"
+    cutoff: float = 0.5
+    is_translucent: bool = False  # whether its alpha is below 1 anywhere
+    brightness: float = 1.0  # multiplies the vertex colours
+    is_culled: bool = True
+    is_wireframe: bool = False
+    is_lit: bool = False
+    metallic: float = 0.0
+    roughness: float = 1.0
+    glow: Triple = (0.0, 0.0, 0.0)
+    maps: tuple[vd.Texture | None, ...] = (None,) * len(MAPS)
+    has_normals: bool = False
+    is_mesh: bool = True
+    eye: Triple | None = None
+    light_choice: tuple[Triple, ...] | None = None
+
+
+def color_material(finish: Finish) -> vd.Unlit | vd.Shader:
+    """Its red, green and blue."""
+    if not finish.is_lit:
+        color = Color(*(part * finish.brightness for part in finish.base))
+        flat = _covering(vd.Unlit(color, texture=finish.maps[0]), finish, _ALPHA_MODES[finish.alpha_mode])
+        flat.opacity_texture = None  # `texture` brings its own alpha
+        return flat
+    material = light_shader(has_maps=any(finish.maps), carries_normals=finish.has_normals and not finish.is_mesh)
+    material.color, uniforms = Color(*[finish.brightness] * 3), material.uniforms
+    for name in ("base", "metallic", "roughness", "glow"):
+        uniforms[name] = getattr(finish, name)
+    uniforms["has_normals"] = float(finish.has_normals)
+    extras: dict[str, Any] = {"eye": finish.eye, **dict(zip(MAPS, finish.maps, strict=True))}
+    if finish.light_choice:
+        extras["light_choice"] = vd.Texture(np.array([finish.light_choice], np.uint8), filter="nearest")
+    for name, value in extras.items():
+        if value is not None:
+            uniforms[name], uniforms[f"has_{name}"] = value, 1.0
+    return _covering(material, finish, _ALPHA_MODES[finish.alpha_mode])
+
+
+def alpha_material(finish: Finish) -> vd.Unlit | vd.Shader:
+    """Its alpha, as a grey: pyrender blends that channel like the other three, and writes it even if opaque."""
+    material = alpha_shader()
+    material.uniforms["hides"] = float(finish.alpha_mode == "OPAQUE")
+    material.uniforms["is_mask"] = float(finish.alpha_mode == "MASK")
+    return _covering(material, finish, "cutout" if finish.alpha_mode == "MASK" else "blend")
+
+
+def solid_material(finish: Finish) -> vd.Unlit | vd.Shader:
+    """Where it counts for depth and labels: however faint it is, but not in the holes of a mask."""
+    return _covering(vd.Unlit(), finish, "cutout" if finish.alpha_mode == "MASK" else "opaque")
+
+
+def _covering(material: vd.Unlit | vd.Shader, finish: Finish, alpha_mode: str) -> vd.Unlit | vd.Shader:
+    material.cull, material.wireframe = "back" if finish.is_culled else "none", finish.is_wireframe
+    material.wireframe_width = LINE_WIDTH
+    material.alpha_mode = alpha_mode if finish.is_translucent else "opaque"
+    if finish.is_translucent:
+        material.opacity, material.alpha_cutoff = finish.alpha, finish.cutoff
+        material.opacity_texture = finish.maps[0] and finish.maps[0].using(channel="a")
+    return material

@@ -1,0 +1,142 @@
+"""Draws a scene into arrays that hold what pyrender's framebuffer would."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import veduta as vd
+from veduta.arguments import MAX_SIDE, as_array, as_number, as_positive, refusal
+from veduta.color import Color
+from veduta.errors import collect_warnings, warn
+from veduta.pyrender.constants import RenderFlags
+from veduta.pyrender.fields import Checked, Floats
+from veduta.pyrender.finishes import alpha_material, color_material, solid_material
+from veduta.pyrender.lamps import casts_shadows
+from veduta.pyrender.node import Node
+from veduta.pyrender.scene import Scene
+from veduta.pyrender.staging import Aspect, Plan, Stager, camera_at, light_up, main_view
+from veduta.scene.tracking import Field
+
+Bytes = NDArray[np.uint8]
+
+# OpenGL's rows run upward. Drawing them that way too puts the samples, and the ties on edges, where it has them.
+_UPSIDE_DOWN = np.array([[1.0], [-1.0], [1.0], [1.0]])
+_FIRST_SAMPLE = (-0.125, -0.375)  # from the pixel's centre, in those rows; pyrender's depth is that of this sample
+
+
+def _as_side(value: Any, name: str) -> int:
+    return int(as_number(value, name, 1, MAX_SIDE))
+
+
+class OffscreenRenderer(Checked):
+    """Needs no OpenGL, display or context, so it is cheap to make and works in any thread or process."""
+
+    viewport_width = Field(_as_side)
+    viewport_height = Field(_as_side)
+    point_size = Field(as_positive)
+
+    def __init__(self, viewport_width: int, viewport_height: int, point_size: float = 1.0) -> None:
+        self.viewport_width, self.viewport_height, self.point_size = viewport_width, viewport_height, point_size
+        self._stager = Stager()
+
+    def render(
+        self, scene: Scene, flags: int = RenderFlags.NONE, seg_node_map: Mapping[Node, Any] | None = None
+    ) -> Any:
+        """(H, W, 3) uint8 colour and (H, W) float32 depth, 0 where empty. See `RenderFlags` for RGBA, or depth alone.
+
+        With `SEG`, only the nodes in `seg_node_map` are drawn, each in its label: one number to 255, or three.
+        """
+        size, wants_alpha = (self.viewport_width, self.viewport_height), bool(flags & RenderFlags.RGBA)
+        pose, projection = main_view(scene, size)
+        labels = (seg_node_map or {}) if flags & RenderFlags.SEG else None
+        eye = None if projection[3, :3].any() else tuple(pose[:3, 3].tolist())
+        plan = self._stager.plan(scene, flags, self.point_size, eye=eye, only=labels)
+        shot = _Shot(self._stager, plan, size, pose, projection * _UPSIDE_DOWN)
+
+        with collect_warnings() as warnings:
+            if labels is None:
+                depth = shot.depth(at_centers=os.environ.get("PYOPENGL_PLATFORM") == "osmesa")
+                color = None if flags & RenderFlags.DEPTH_ONLY else shot.color(scene.bg_color, flags, wants_alpha)
+            else:
+                color, depth = shot.labels(labels)
+        for message in dict.fromkeys(warnings):
+            if not message.startswith("the frame shows nothing"):  # programs do render objects that are out of view
+                warn(message)
+        if color is None or flags & RenderFlags.DEPTH_ONLY:
+            return _upright(depth)
+        return _upright(color if wants_alpha else _without_alpha(color)), _upright(depth)
+
+    def delete(self) -> None:
+        """Free what was kept for the next frame. The renderer can still be used."""
+        self._stager = Stager()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.viewport_width, self.viewport_height, self.point_size)
+
+
+class _Shot:
+    """The passes of one frame. Every array has its bottom row first."""
+
+    def __init__(self, stager: Stager, plan: Plan, size: tuple[int, int], pose: Floats, projection: Floats) -> None:
+        self._stager, self._plan, self._size, self._pose, self._projection = stager, plan, size, pose, projection
+        self._camera = camera_at(pose, projection)
+
+    def depth(self, at_centers: bool) -> NDArray[np.float32]:
+        shifted = self._projection.copy()
+        shifted[:2] -= np.outer(np.divide(_FIRST_SAMPLE, self._size) * (2, -2), shifted[3])
+        camera = self._camera if at_centers else camera_at(self._pose, shifted)
+        return vd.render(self._staged(solid_material), camera, size=self._size, outputs="depth").depth
+
+    def labels(self, labels: Mapping[Node, Any]) -> tuple[Bytes, NDArray[np.float32]]:
+        palette = np.zeros((len(self._plan.parts) + 1, 4), np.uint8)
+        palette[:, 3] = 255
+        for number, part in enumerate(self._plan.parts, 1):
+            label = as_array(labels[part.node], "each label of seg_node_map")
+            if label.shape not in ((), (1,), (3,)) or not ((label >= 0) & (label <= 255)).all():
+                raise refusal("each label of seg_node_map", "one or three numbers from 0 to 255", label)
+            palette[number, :3] = label.round()
+        frame = vd.render(self._staged(solid_material), self._camera, size=self._size, outputs=("object_id", "depth"))
+        return palette.take(frame.object_id, axis=0), frame.depth
+
+    def color(self, background: Floats, flags: int, wants_alpha: bool) -> Bytes:
+        """Each channel is mixed with the background's, whatever the background's alpha."""
+        red, green, blue, alpha = background.clip(0, 1).tolist()
+        is_solid = not any(part.finish.is_translucent and part.finish.alpha_mode != "MASK" for part in self._plan.parts)
+        alpha_is_coverage = wants_alpha and is_solid and alpha == 0
+        scene = self._staged(color_material, Color(red, green, blue, 0.0 if alpha_is_coverage else 1.0))
+        light_up(self._plan, scene, scene)
+        shadows = casts_shadows(self._plan.lamps, flags) and not flags & RenderFlags.FLAT
+        color = vd.render(scene, self._camera, size=self._size, shadows=shadows).color
+        if alpha_is_coverage:
+            _mix_edges(color, (red, green, blue))
+        elif wants_alpha and not (is_solid and alpha == 1):
+            greys = self._staged(alpha_material, Color(alpha, alpha, alpha))
+            color[..., 3] = vd.render(greys, self._camera, size=self._size).color[..., 0]
+        return color
+
+    def _staged(self, aspect: Aspect, background: Color | None = None) -> vd.Scene:
+        scene = vd.Scene(background=background, ambient=0.0, linear_light=False)
+        self._stager.stage(self._plan, aspect, scene)
+        return scene
+
+
+def _mix_edges(color: Bytes, background: tuple[float, float, float]) -> None:
+    """Lay the partly covered pixels over the background's colour, and keep their alpha."""
+    pixels = color.reshape(-1, 4)
+    edges = np.flatnonzero(pixels[:, 3] - np.uint8(1) < 254)  # 0 wraps round to 255
+    share = pixels[edges, 3:] / 255
+    pixels[edges, :3] = np.rint(pixels[edges, :3] * share + np.multiply(background, 255) * (1 - share))
+
+
+def _without_alpha(color: Bytes) -> Bytes:
+    rgb = np.empty((*color.shape[:2], 3), np.uint8)
+    for channel in range(3):  # NumPy is slow along short rows
+        rgb[..., channel] = color[..., channel]
+    return rgb
+
+
+def _upright(rows: NDArray[Any]) -> NDArray[Any]:
+    return rows[::-1]
