@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
-from benchmarks import fidelity, memory, readers, shaders, startup, turntable, viewer
+from benchmarks import fidelity, memory, overlay, readers, shaders, startup, turntable, viewer
 from benchmarks.raster import suite as raster
 from benchmarks.rays import suite as rays
 from benchmarks.settings import Settings, assets
 
 # A suite is a module with `NAMES`, its cases, and `run(names, settings)`, which prints and returns a `Report`.
-SUITES = [raster, rays, shaders, startup, turntable, viewer, fidelity, readers, memory]
+SUITES = [raster, rays, overlay, shaders, startup, turntable, viewer, fidelity, readers, memory]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 

@@ -18,11 +18,17 @@ import numpy as np
 from benchmarks.mesa import mesa_environment
 from benchmarks.remote import Remote
 from benchmarks.settings import Settings
+from veduta.simd.cache import cache_folder
 
 
 def start_pyrender(settings: Settings, class_path: str, *arguments: Any, vector_width: int = 256) -> Remote:
     """Make a "module:Class" in a new process whose OpenGL is llvmpipe."""
-    return Remote(mesa_environment(settings, vector_width), class_path, *arguments)
+    # Each new renderer compiles its shaders again, so pyrender gets the cache that its users have: one for each width.
+    cache = {
+        "MESA_SHADER_CACHE_DISABLE": "false",
+        "MESA_SHADER_CACHE_DIR": str(cache_folder() / f"mesa-{vector_width}"),
+    }
+    return Remote(mesa_environment(settings, vector_width) | cache, class_path, *arguments)
 
 
 def import_pyrender() -> Any:

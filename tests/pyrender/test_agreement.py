@@ -39,12 +39,12 @@ def test_a_program_draws_the_same(name, real, monkeypatch):
         (their_color, theirs), (our_color, ours) = theirs, ours
         assert (our_color.shape, our_color.dtype) == (their_color.shape, their_color.dtype)
         worst = min(map(psnr, our_color.T, their_color.T))
-        assert worst >= (35 if name in THIN_LINES or "nearest" in name or "shadows" in name else 45)
+        assert worst >= (38 if name in THIN_LINES or "nearest" in name or "shadows" in name else 45)
 
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
-    if name in THIN_LINES:  # OpenGL leaves their exact pixels to the driver
+    if name in THIN_LINES:  # a line's depth is level across it, so it depends on where its ends are put
         both = (ours > 0) & (theirs > 0)
-        assert both.sum() > 0.9 * (theirs > 0).sum()
+        assert both.sum() > 0.99 * (theirs > 0).sum()
         assert np.median(abs(ours - theirs)[both]) < 0.01
     elif name in WRONG_DEPTH_IN_PYRENDER:
         assert np.array_equal(ours > 0, theirs > 0)

@@ -77,18 +77,19 @@ class Viewer:
         self.registered_keys = {"q": Viewer.close_external} | {k.lower(): v for k, v in (registered_keys or {}).items()}
 
         self._stager, self._closed = Stager(), Event()
-        self._shown: object = None
+        self._shown: dict[str, object] = {}
+        self._caption: Any = None
         self._recording: list[vd.Frame] = []
         self._unrecorded_seconds = 0.0
         self.window = self._open(is_sized=viewport_size is not None)
-        """Veduta's own viewer, for its `url` and its controls."""
+        """Veduta's own viewer, for its camera and its controls."""
         self._refresh()
         self.window.on_frame(self._step)
-        self.window.show(block=False)
+        self.url = self.window.url
         if run_in_thread:
-            Thread(target=self._wait, name="veduta-pyrender-viewer").start()  # it keeps the program alive, too
+            Thread(target=self._serve, name="veduta-pyrender-viewer").start()  # it keeps the program alive, too
         else:
-            self._wait()
+            self._serve()
 
     @property
     def is_active(self) -> bool:
@@ -119,7 +120,6 @@ class Viewer:
         for key, entry in self.registered_keys.items():
             window.on_key(key, self._handler(entry))
         window.button("Close", self.close_external)
-        self._caption = window.text("Caption", "") if self.viewer_flags["caption"] is not None else None
         return window
 
     def _handler(self, entry: Any) -> Callable[[], object]:
@@ -134,13 +134,11 @@ class Viewer:
         center, reach = self._center(), self.scene.scale or 2.0
         return vd.Camera.look_at(center + np.array([1, 0, 1]) * reach * cos(pi / 6), center, fov=60)
 
-    def _wait(self) -> None:
+    def _serve(self) -> None:
         try:
-            self._closed.wait()
-        except KeyboardInterrupt:
-            pass
+            self.window.show()
         finally:
-            self.close_external()
+            self._closed.set()
 
     def _step(self, seconds: float) -> None:
         if not self.render_lock.acquire(timeout=_LOCK_PATIENCE):
@@ -165,32 +163,42 @@ class Viewer:
         self.window.camera = camera.placed(move(center) @ turn @ move(-center), self.window.scene)
 
     def _refresh(self) -> None:
-        """Bring the window's scene up to date. It is left alone if nothing has changed, so that no frame is drawn."""
-        flags = sum(flag for name, flag in _FLAGS.items() if self.render_flags[name])
-        flags |= 0 if self.render_flags["cull_faces"] else RenderFlags.SKIP_CULL_FACES
-        plan = self._stager.plan(self.scene, flags, self.render_flags["point_size"], more_lamps=self._headlamps())
-        background = Color(*self.scene.bg_color.clip(0, 1)[:3].tolist())
+        """Bring the window's scene up to date. What has not changed is left alone, so that no frame is drawn for it."""
+        scene, render_flags = self.window.scene, self.render_flags
+        flags = sum(flag for name, flag in _FLAGS.items() if render_flags[name])
+        flags |= 0 if render_flags["cull_faces"] else RenderFlags.SKIP_CULL_FACES
+        plan = self._stager.plan(self.scene, flags, render_flags["point_size"], more_lamps=self._headlamps())
         axes = self.viewer_flags["show_world_axis"], self.viewer_flags["show_mesh_axes"]
-        if self._caption is not None:
-            text = " ".join(str(caption["text"]) for caption in self.viewer_flags["caption"] or ())
-            if text != self._caption.value:
-                self._caption.value = text
-        if self._shown != (state := (plan, flags, background, axes)):
-            self._shown = state
-            self._show(plan, background, *axes)
-            self.window.options["shadows"] = casts_shadows(plan.lamps, flags)
+        if self._is_new("meshes", (plan.parts, axes)):
+            group = self._new_group("meshes")
+            self._stager.stage(plan, color_material, group)
+            self._add_axes(group, *axes)
+        if self._is_new("lights", (plan.lamps, plan.ambient)):
+            light_up(plan, scene, self._new_group("lights"))
+        if self._is_new("background", background := Color(*self.scene.bg_color.clip(0, 1)[:3].tolist())):
+            scene.background = background
+        if self._is_new("shadows", shadows := casts_shadows(plan.lamps, flags)):
+            self.window.options["shadows"] = shadows
+        text = " ".join(str(caption["text"]) for caption in self.viewer_flags["caption"] or ())
+        if self._is_new("caption", text) and (text or self._caption):
+            self._caption = self._caption or self.window.text("Caption", text)
+            self._caption.value = text
 
-    def _show(self, plan: Plan, background: Color, world_axes: bool, mesh_axes: bool) -> None:
-        scene = self.window.scene
-        for node in scene.children:
-            node.remove()
-        scene.background = background
-        self._stager.stage(plan, color_material, scene)
-        light_up(plan, scene, scene)
-        if world_axes:
-            scene.add(vd.axes(0.3 * self.scene.scale or 1.0), name="axes")
-        for holder in self.scene.mesh_nodes if mesh_axes else ():
-            scene.add(vd.axes(0.5 * holder.mesh.scale or 1.0), matrix=self.scene.get_pose(holder), name="axes")
+    def _is_new(self, name: str, value: object) -> bool:
+        old, self._shown[name] = self._shown.get(name), value
+        return old != value
+
+    def _new_group(self, name: str) -> vd.Node:
+        for group in self.window.scene.children:
+            if group.name == name:
+                group.remove()
+        return self.window.scene.add(name=name)
+
+    def _add_axes(self, group: vd.Node, for_world: bool, for_meshes: bool) -> None:
+        if for_world:
+            group.add(vd.axes(0.3 * self.scene.scale or 1.0), name="axes")
+        for node in self.scene.mesh_nodes if for_meshes else ():
+            group.add(vd.axes(0.5 * node.mesh.scale or 1.0), matrix=self.scene.get_pose(node), name="axes")
 
     def _headlamps(self) -> tuple[Lamp, ...]:
         camera = self.window.camera.resolve(self.window.scene, self.viewport_size)
