@@ -49,7 +49,7 @@ def test_its_lights_follow_the_camera_and_edits_show(show):
     assert middle(visitor.saved())[0] > 200
     with viewer.render_lock:
         scene.set_pose(node, at(0, 50, 0))
-    visitor.next("frame", lambda frame: middle(decode(frame["bytes"]))[0] < 50)
+    visitor.next("frame", lambda frame: frame["bytes"] and middle(decode(frame["bytes"]))[0] < 50)
     assert middle(visitor.saved())[:3] == [0, 0, 255]
     assert scene.nodes == {node}
 

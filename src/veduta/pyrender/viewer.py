@@ -16,7 +16,7 @@ from veduta.pyrender.constants import RenderFlags
 from veduta.pyrender.finishes import color_material
 from veduta.pyrender.lamps import Lamp, casts_shadows
 from veduta.pyrender.scene import Scene
-from veduta.pyrender.staging import Plan, Stager, camera_at, light_up, main_view
+from veduta.pyrender.staging import Stager, camera_at, light_up, main_view
 
 _DEFAULT_SIZE = (640, 480)
 _LOCK_PATIENCE = 0.05  # seconds; a program may be waiting for the viewer to close while it holds the lock

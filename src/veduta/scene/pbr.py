@@ -60,7 +60,8 @@ class PBR(Lit):
     iridescence_thickness_texture = Field(as_map)
 
     def __init__(self, color: Any = WHITE, *, metallic: float = 0.0, roughness: float = 0.5, **fields: Any) -> None:
-        own = {name: fields.pop(name, default) for name, default in _DEFAULTS.items()}
+        own = {name: fields.pop(name) for name in _DEFAULTS if name in fields}
+        vars(self).update(_DEFAULTS)  # these need no checking, and a program may make a material for each frame
         super().__init__(color, **fields)
         self.metallic = metallic
         self.roughness = roughness
