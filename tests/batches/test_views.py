@@ -105,6 +105,18 @@ def test_lenses_that_differ_are_written_with_each_frame(batch):
     assert surface_points("out/a", document["frames"][1])[:, 2] == pytest.approx(-1, abs=1e-5)
 
 
+@pytest.mark.parametrize(("fisheye", "model", "third"), [(False, "OPENCV", "p1"), (True, "OPENCV_FISHEYE", "k3")])
+def test_distortion_is_written_and_read(batch, fisheye, model, third):
+    K, pose = [[30, 0, 15], [0, 30, 12], [0, 0, 1]], np.c_[np.eye(3), (0, 0, 3)]
+    camera = vd.Camera.from_opencv(K, pose, size=SIZE, distortion=(0.3, 0.02, 0.01, 0.005), fisheye=fisheye)
+    batch("models/c.obj", "out", views=[camera])
+    document = read_json("out/c/transforms.json")
+    assert (document["camera_model"], document["k1"], document[third]) == (model, 0.3, 0.01)
+    batch("models/c.obj", "again", views="out/c/transforms.json")
+    assert pictures("again") == pictures("out")
+    assert batch("models/c.obj", "out", views=[vd.Camera.from_opencv(K, pose, size=SIZE)]).kept == []
+
+
 def test_each_output_goes_in_a_file_that_can_hold_it(batch):
     batch("models/a.obj", "out", views=1, format="jpg", outputs=("color", "normal", "depth"), depth_scale=0.001)
     assert sorted(pictures("out")) == ["a/000.jpg", "a/000_depth.png", "a/000_normal.npy", "a/transforms.json"]

@@ -137,7 +137,8 @@ def _digest_of(cameras: list[Camera]) -> str:
     """A camera may take its up from the scene, so it is tried in two."""
     scenes = Scene(up="+y"), Scene(up="+z")
     matrices = np.array([camera.resolve(scene).matrices() for camera in cameras for scene in scenes], np.float32)
-    return _sha256(matrices.round(6).tobytes() + json.dumps([camera.size for camera in cameras]).encode())
+    lenses = json.dumps([(camera.size, camera.distortion) for camera in cameras])
+    return _sha256(matrices.tobytes() + lenses.encode())
 
 
 def _as_json(value: Any) -> Any:

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from veduta.arguments import as_affine, as_array, as_fov, as_number, as_size, refusal
-from veduta.batches.transforms import DISTORTION, intrinsics
+from veduta.arguments import as_affine, as_array, as_choice, as_fov, as_number, as_size, refusal
+from veduta.batches.transforms import DISTORTION, FISHEYE, PINHOLE, TRANSFORMS, intrinsics
 from veduta.batches.views import DEFAULT_FOV, MAX_VIEWS
 from veduta.errors import SceneError
 from veduta.scene.cameras import DEFAULT_SIZE, Camera
 
 Size = tuple[int, int]
 _KINDS = "a count, ring:N, sphere:N, random:N, a .json or .npy file of poses, (n, 4, 4) poses, or cameras"
-_PINHOLES = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")
+_CAMERA_MODELS = (PINHOLE, FISHEYE, "PINHOLE", "SIMPLE_PINHOLE", "RADIAL", "SIMPLE_RADIAL")
 _OPENCV_FROM_OPENGL = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
@@ -32,8 +32,8 @@ def as_cameras(views: Any, size: Size | None, fov: float | None) -> list[Camera]
         cameras = _from_array(views, size, fov)
     if not 0 < len(cameras) <= MAX_VIEWS:
         raise SceneError(f"views must hold from 1 to {MAX_VIEWS:,} cameras, not {len(cameras):,}")
-    for camera in cameras:
-        intrinsics(camera, size or camera.size or DEFAULT_SIZE)
+    if len({intrinsics(camera, size or camera.size or DEFAULT_SIZE)["camera_model"] for camera in cameras}) > 1:
+        raise SceneError(f"{TRANSFORMS} cannot mix fisheyes with other lenses; make a batch for each")
     return cameras
 
 
@@ -60,10 +60,11 @@ def _from_array(views: Any, size: Size | None, fov: float | None) -> list[Camera
 
 def _from_frame(frame: dict[str, Any], size: Size | None, fov: float | None) -> Camera:
     """nerfstudio states a focal length in pixels, and the synthetic scenes of NeRF only a horizontal angle."""
-    if frame.get("camera_model", "OPENCV") not in _PINHOLES:
-        raise refusal("camera_model", f"one of {', '.join(_PINHOLES)}", frame["camera_model"])
-    if any(frame.get(name) for name in DISTORTION) or any(frame.get("distortion_params", ())):
-        raise SceneError("its cameras have lens distortion; take out the coefficients to render without")
+    fisheye = as_choice(frame.get("camera_model", PINHOLE), "camera_model", _CAMERA_MODELS) == FISHEYE
+    k1, k2, k3, k4, p1, p2 = frame.get("distortion_params") or [frame.get(name, 0) for name in DISTORTION]
+    if (p1 or p2) if fisheye else k4:
+        raise SceneError("a fisheye takes k1 to k4, and any other lens k1 to k3, p1 and p2")
+    distortion = (k1, k2, k3, k4) if fisheye else (k1, k2, p1, p2, k3)
     if fov is not None and ("fl_x" in frame or "camera_angle_x" in frame):
         raise SceneError("its cameras have their own lenses; leave out fov")
     width, height = as_size((int(frame["w"]), int(frame["h"]))) if "w" in frame else size or DEFAULT_SIZE
@@ -80,7 +81,9 @@ def _from_frame(frame: dict[str, Any], size: Size | None, fov: float | None) -> 
     if not np.allclose(turn.T @ turn, np.eye(3), atol=1e-3) or np.linalg.det(turn) < 0:
         raise SceneError("a pose must be a rotation and a translation, without scaling or mirroring")
     camera_from_world = _OPENCV_FROM_OPENGL @ np.linalg.inv(world_from_camera)
-    return Camera.from_opencv(K, camera_from_world, size=(width, height), pixel_center=0.5)
+    return Camera.from_opencv(
+        K, camera_from_world, size=(width, height), distortion=distortion, fisheye=fisheye, pixel_center=0.5
+    )
 
 
 def _focal_length(pixels: int, fov: Any) -> float:

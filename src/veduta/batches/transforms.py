@@ -12,6 +12,7 @@ from veduta.scene.cameras import Camera
 
 TRANSFORMS = "transforms.json"
 DISTORTION = ("k1", "k2", "k3", "k4", "p1", "p2")
+PINHOLE, FISHEYE = "OPENCV", "OPENCV_FISHEYE"
 _VERSION = 1
 _CONVENTIONS = {
     "transform_matrix": "world from camera, for column vectors; the camera has +X right and +Y up, and looks along -Z",
@@ -26,14 +27,21 @@ _CONVENTIONS = {
 }
 
 
-def intrinsics(camera: Camera, size: tuple[int, int]) -> dict[str, float]:
+def intrinsics(camera: Camera, size: tuple[int, int]) -> dict[str, Any]:
     """The lens, in nerfstudio's words."""
     (fx, skew, cx), (_, fy, cy), _ = camera.to_opencv(size, pixel_center=0.5)[0].tolist()
     if abs(skew) > 1e-9 * fx:
         raise SceneError(f"{TRANSFORMS} cannot describe a camera with skew; leave it out of K")
     # Rounding takes away the last digits' noise, which would make equal lenses look different.
     lengths = {name: float(f"{value:.12g}") for name, value in {"fl_x": fx, "fl_y": fy, "cx": cx, "cy": cy}.items()}
-    return {"w": size[0], "h": size[1], **lengths}
+    lens = {"camera_model": PINHOLE, "w": size[0], "h": size[1], **lengths}
+    if camera.distortion is None:
+        return lens
+    terms = camera.distortion.terms._asdict()
+    if any(value for name, value in terms.items() if name not in DISTORTION):
+        raise SceneError(f"{TRANSFORMS} cannot describe more than OpenCV's first five coefficients of distortion")
+    model = FISHEYE if camera.distortion.fisheye else PINHOLE
+    return lens | {"camera_model": model} | {name: terms[name] for name in DISTORTION}
 
 
 def frame_record(camera: Camera, files: Mapping[str, str]) -> dict[str, Any]:
@@ -45,15 +53,15 @@ def frame_record(camera: Camera, files: Mapping[str, str]) -> dict[str, Any]:
 
 
 def encode_transforms(
-    frames: list[dict[str, Any]], lenses: list[dict[str, float]], outputs: tuple[str, ...], facts: dict[str, Any]
+    frames: list[dict[str, Any]], lenses: list[dict[str, Any]], outputs: tuple[str, ...], facts: dict[str, Any]
 ) -> bytes:
     """The file. nerfstudio takes a lens at the top for every frame, so it goes there only if they all share it."""
-    shared: dict[str, float] = {}
     if all(lens == lenses[0] for lens in lenses):
         shared = lenses[0] | {"camera_angle_x": 2 * atan(lenses[0]["w"] / 2 / lenses[0]["fl_x"])}
     else:
+        shared = {"camera_model": lenses[0]["camera_model"]}
         frames = [frame | lens for frame, lens in zip(frames, lenses, strict=True)]
     wanted = ("transform_matrix", "pixels", *outputs, "depth" if "distance" in outputs else "")
     conventions = {name: text for name, text in _CONVENTIONS.items() if name in wanted}
     ours = {"version": _VERSION, **facts, "conventions": conventions}
-    return json.dumps({"camera_model": "OPENCV", **shared, "veduta": ours, "frames": frames}, indent=1).encode()
+    return json.dumps({**shared, "veduta": ours, "frames": frames}, indent=1).encode()

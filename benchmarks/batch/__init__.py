@@ -1,0 +1,1 @@
+"""Many models from many views, as PNGs on disk."""
