@@ -11,11 +11,12 @@ _GLB = """
     AlphaBlendModeTest AnimatedMorphCube AttenuationTest BoxAnimated BoxTextured CesiumMan ClearCoatTest Duck
     EmissiveStrengthTest Fox InterpolationTest IridescenceSuzanne MetalRoughSpheresNoTextures MorphPrimitivesTest
     MultiUVTest NegativeScaleTest NormalTangentMirrorTest NormalTangentTest OrientationTest SpecularTest
-    TextureCoordinateTest TextureEncodingTest TextureSettingsTest TransmissionRoughnessTest UnlitTest VertexColorTest
+    TextureCoordinateTest TextureSettingsTest TransmissionRoughnessTest UnlitTest VertexColorTest
 """
 _OTHERS = """
     bench/DamagedHelmet.glb bench/igea.ply bench/stanford-bunny.obj bench/spot/spot_triangulated.obj
     gltf/LightsPunctualLamp/LightsPunctualLamp.gltf gltf/Flashbang-WebP/flashbang_grenade.optimized.glb
+    gltf/TextureTransformTest/TextureTransformTest.gltf
     obj/cornell_box/CornellBox-Original.obj obj/fuze/fuze.obj obj/quadknot.obj obj/regr01/regr01.obj
     obj/spider/spider.obj obj/teapot.obj ply/suzanne.ply other/off/ballA.off
     stl/20mm-xyz-cube.stl stl/3DSMaxExport.STL stl/Spider_binary.stl stl/angle_block.STL stl/featuretype.STL
