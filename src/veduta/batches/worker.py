@@ -28,8 +28,11 @@ def serve() -> None:
     Thread(target=_listen, args=(tasks,), daemon=True).start()
 
     def reply(message: Outcome | OSError | None) -> None:
-        pickle.dump(message, replies)
-        replies.flush()
+        try:
+            pickle.dump(message, replies)
+            replies.flush()
+        except BrokenPipeError:  # the parent was killed, and `_listen` has not noticed yet
+            os._exit(0)
 
     while True:
         task = tasks.get()
