@@ -93,14 +93,16 @@ def straighten(warp: Warp, pixels: Pixels) -> None:
         x, y, miss = where(is_moving, moved_x, x), where(is_moving, moved_y, y), where(is_moving, new_miss, miss)
         if not bits(miss > warp.tolerance):
             break
-    is_seen = (miss <= warp.tolerance) & (_radius(x, y) <= warp.reach)
+
+    # Beside a fold even the last step can go astray, so look where it led.
+    at_u, at_v, ux, uy, vx, vy = bend(warp, x, y)
+    is_seen = (_radius(at_u - u, at_v - v) <= sqrt(warp.tolerance)) & (_radius(x, y) <= warp.reach)
     x, y = where(is_seen, x, u * (warp.reach / landed)), where(is_seen, y, v * (warp.reach / landed))
 
     # One pixel's steps in (u, v) go back through the inverse of the derivatives (Igehy 1999).
-    u, v, ux, uy, vx, vy = bend(warp, x, y)
-    inverse = where(is_seen, 1.0 / (ux * vy - uy * vx), 0.0)
-    across = Vec3(vy, -vx, 0.0) * (inverse / warp.fx)
-    down = (Vec3(-uy, ux, 0.0) * inverse - across * warp.skew) / warp.fy
+    inverse = 1.0 / (ux * vy - uy * vx)
+    across = where(is_seen, Vec3(vy, -vx, 0.0) * (inverse / warp.fx), 0.0)
+    down = where(is_seen, (Vec3(-uy, ux, 0.0) * inverse - across * warp.skew) / warp.fy, 0.0)
     ideal = Vec3(x, y, 0.0)
     if warp.fisheye:
         ideal, across, down = _angles_to_slopes(ideal, across, down)
