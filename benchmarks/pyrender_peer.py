@@ -1,6 +1,6 @@
 """The real pyrender 0.1.45, drawing with Mesa's llvmpipe in a process of its own.
 
-It pins a PyOpenGL that is too old to upload a texture, so install it in two steps, beside Mesa's EGL:
+It pins the very old PyOpenGL 3.1.0, so a current one takes a second step. Install both, beside Mesa's EGL:
 
     apt install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri libglu1-mesa
     pip install pyrender==0.1.45
