@@ -7,19 +7,17 @@ from veduta.shading.hits import Hits, Surface
 from veduta.shading.lobes import Lobes
 from veduta.shading.microfacets import visible_facet
 from veduta.shading.reflection import surroundings
-from veduta.shading.refraction import refract, through_sheet
+from veduta.shading.refraction import backdrop_share, refract, sheet_frost, through_sheet
 from veduta.shading.sampling import GOLDEN_TURN, jitter_at
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, bits, maximum, minimum, sqrt, where
 from veduta.simd.memory import local
 from veduta.simd.records import Record
-from veduta.simd.vectors import TINY, clamp, dot, largest_part, length, mix, normalize, reflect
+from veduta.simd.vectors import TINY, dot, largest_part, length, mix, normalize, reflect
 from veduta.tracing.leaving import Departure, start_toward
 from veduta.tracing.passing import FAINT
 from veduta.tracing.searches import Search
-
-_BACKDROP_EDGE, _BACKDROP_MIDDLE = 0.6, 0.9  # cosines from the line of sight
 
 
 class Heading(Record):
@@ -116,9 +114,10 @@ def _physical_fork(shot: Shot, instance: Instance, bounce: Bounce, mirrored: Hea
     # Go through one of the facets.
     jitter = jitter_at(surface.position, shot.seed)
     first, second = jitter.turn + bounce.attempt * GOLDEN_TURN, (bounce.attempt + jitter.ring) / bounce.attempts
-    alpha *= 1.0 if finish.is_solid else minimum(abs(finish.ior - 1.0), 1.0)
+    blur = sheet_frost(alpha, finish.ior)
+    alpha = alpha if finish.is_solid else blur
     facet = where(alpha > 0.0, visible_facet(normal, lobes.to_eye, alpha, first, second), normal)
-    refracted.weight, refracted.spread = lobes.passed, 0.5 * alpha * minimum(abs(finish.ior - 1.0), 1.0)
+    refracted.weight, refracted.spread = lobes.passed, 0.5 * blur
     if not finish.is_solid:
         refracted.direction = through_sheet(arriving, normal, facet)
         return normal
@@ -136,11 +135,9 @@ def _physical_fork(shot: Shot, instance: Instance, bounce: Bounce, mirrored: Hea
 
 @inline
 def _look_behind_glass(shot: Shot, finish: Finish, view: Vec3, heading: Heading) -> None:
-    """The background hangs behind the scene like a sheet. A ray that `PBR` glass turns aside sees the room instead."""
-    heading.backdrop, heading.beyond = Float(0.0 if shot.show_sky else 1.0), shot.film.background
-    if finish.physical or shot.show_sky:
-        straight = (dot(heading.direction, view) - _BACKDROP_EDGE) * (1.0 / (_BACKDROP_MIDDLE - _BACKDROP_EDGE))
-        heading.backdrop *= clamp(straight, 0.0, 1.0)
+    heading.backdrop, heading.beyond = Float(not shot.sky_is_shown), shot.film.background
+    if finish.physical or shot.sky_is_shown:
+        heading.backdrop *= backdrop_share(heading.direction, view)
         room = surroundings(shot.world, heading.direction, sqrt(heading.spread) * 0.5)
         heading.beyond = mix(room, heading.beyond, heading.backdrop)
 

@@ -24,14 +24,21 @@ def trace_tile(shot: Shot, tile: Tile, see_through: int) -> None:
         for plane in range(len(tile.pattern)):
             slot = tile.blocks[index] * len(tile.pattern) + plane
             x, y = sample_points(tile, tile.blocks[index], plane)
-            near, far = _depth_range(lens, x, y)
-            first_depth = _aim_from_front(shot, rays, x, y, near)
-            begin_search(search, SEE_THROUGH if see_through else OPAQUE | GLASS, near - first_depth, far - first_depth)
-            search.culls = True
+            first_depth = begin_camera_rays(shot, rays, search, x, y, SEE_THROUGH if see_through else OPAQUE | GLASS)
             if see_through:
                 _trace_layers(shot, tile, slot, rays, search, first_depth)
             elif trace(shot.world, shot.tracer, rays, search, ALL_LANES):
                 write(tile.nearest[slot], _seen(lens, rays, search, first_depth))
+
+
+@inline
+def begin_camera_rays(shot: Shot, rays: Hits, search: Search, x: Float, y: Float, kinds: int) -> Float:
+    """Set the rays through points of the picture and their search, and return the depth that they start at."""
+    near, far = _depth_range(shot.lens, x, y)
+    first_depth = _aim_from_front(shot, rays, x, y, near)
+    begin_search(search, kinds, near - first_depth, far - first_depth)
+    search.culls = True
+    return first_depth
 
 
 @inline
@@ -51,7 +58,7 @@ def _depth_range(lens: Lens, x: Float, y: Float) -> tuple[Float, Float]:
 
 @inline
 def _aim_from_front(shot: Shot, rays: Hits, x: Float, y: Float, near: Float) -> Float:
-    """Set the rays, and return the depth that they start at: an orthographic view may begin behind its eye."""
+    """An orthographic view may begin behind its eye."""
     rays.origin, rays.direction = pixel_rays(shot.lens, x, y)
     if shot.lens.perspective:
         return Float(0.0)

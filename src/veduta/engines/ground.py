@@ -4,11 +4,12 @@ from veduta.engines.direct import lit_share, open_share, sky_share
 from veduta.engines.shots import Shot, Workspace
 from veduta.packing.lenses import pixel_rays
 from veduta.raster.tiles import sample_points
+from veduta.shading.display import brightness
 from veduta.shading.hits import NOTHING
 from veduta.shading.reflection import beam_at
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Vec3, bits, maximum, where
+from veduta.simd.lanes import Float, Mask, Vec3, bits, maximum, where
 from veduta.simd.memory import local
 from veduta.simd.series import power
 from veduta.simd.vectors import TINY, clamp, dot
@@ -20,44 +21,50 @@ _GAMMA = 2.2
 @kernel
 def shade_ground(shot: Shot, work: Workspace) -> None:
     """Darken the samples that see no surface. The ground is below everything, so it hides nothing."""
-    tile, up, start = work.tile, shot.ground_up, local(Departure)
-    start.normal, start.face_normal, start.gap, start.bulge = up, up, Float(0.0), Float(0.0)
+    tile, start = work.tile, local(Departure)
     for index in range(tile.block_count):
         block = tile.blocks[index]
         for plane in range(shot.samples):
             slot = block * len(tile.pattern) + plane
             x, y = sample_points(tile, block, plane)
             origin, direction = pixel_rays(shot.lens, x, y)
-            distance = (shot.ground_height - dot(origin, up)) / dot(direction, up)
-            is_ahead = (dot(direction, up) < 0.0) & ((distance > 0.0) | (not shot.lens.perspective))
-            shows = is_ahead & (tile.nearest[slot].instance == NOTHING)
+            shows = meet_ground(shot, origin, direction, start) & (tile.nearest[slot].instance == NOTHING)
             if bits(shows):
-                start.position = origin + direction * distance
+                alpha = shadow_alpha(shot, _darkness(shot, start, bits(shows)))
                 share = work.through[slot] if work.has_layers else Float(1.0)
-                work.sums[block].alpha += where(shows, _darkness(shot, start, bits(shows)) * share / shot.samples, 0.0)
+                work.sums[block].alpha += where(shows, alpha * share / shot.samples, 0.0)
 
 
 @inline
-def _brightness(light: Vec3) -> Float:
-    return dot(light, Vec3(0.2126, 0.7152, 0.0722))
+def meet_ground(shot: Shot, origin: Vec3, direction: Vec3, start: Departure) -> Mask:
+    """Which camera rays come down on it. `start` is set to where."""
+    up = shot.ground_up
+    distance = (shot.ground_height - dot(origin, up)) / dot(direction, up)
+    start.position, start.normal, start.face_normal = origin + direction * distance, up, up
+    start.gap = start.bulge = Float(0.0)
+    return (dot(direction, up) < 0.0) & ((distance > 0.0) | (not shot.lens.perspective))
 
 
 @inline
 def _darkness(shot: Shot, start: Departure, lanes: int) -> Float:
     world = shot.world
-    total, blocked = _brightness(world.ambient), _brightness(world.ambient * (1.0 - open_share(shot, start, lanes)))
+    total, blocked = brightness(world.ambient), brightness(world.ambient * (1.0 - open_share(shot, start, lanes)))
     if shot.see_sky:
         light = sky_light(world.sky, start.normal, Float(1.0))
-        total += _brightness(light)
-        blocked += _brightness(light * (1.0 - sky_share(shot, start, lanes)))
+        total += brightness(light)
+        blocked += brightness(light * (1.0 - sky_share(shot, start, lanes)))
     for index in range(len(world.lamps)):
         lamp = world.lamps[index]
         beam = beam_at(world, lamp, start.position)
         light = lamp.diffuse * (maximum(dot(start.normal, beam.to_light), 0.0) * beam.strength)
-        total += _brightness(light)
-        blocked += _brightness(light * (1.0 - lit_share(shot, lamp, beam, start, lanes)))
-    darkness = clamp(blocked / maximum(total, TINY), 0.0, 1.0)
-    if shot.film.linear_light and shot.film.background_alpha == 0.0 and not shot.show_sky:
+        total += brightness(light)
+        blocked += brightness(light * (1.0 - lit_share(shot, lamp, beam, start, lanes)))
+    return clamp(blocked / maximum(total, TINY), 0.0, 1.0)
+
+
+@inline
+def shadow_alpha(shot: Shot, darkness: Float) -> Float:
+    if shot.film.linear_light and shot.film.background_alpha == 0.0 and not shot.sky_is_shown:
         # Whoever lays this over a photo will blend stored values, not light.
         return where(darkness > 0.0, maximum(1.0 - power(1.0 - darkness, 1 / _GAMMA), 0.0), 0.0)
     return darkness

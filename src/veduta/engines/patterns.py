@@ -21,5 +21,7 @@ POSITIONS = {
 @cache
 def sample_pattern(samples: int, add_center: bool) -> NDArray[np.int32]:
     """`Tile.pattern` for colour's samples, if any, and then perhaps one at the centre."""
-    spots = np.array(POSITIONS.get(samples, []) + POSITIONS[1] * add_center, np.int32) * (SUBPIXELS // 16)
+    spots = np.array(POSITIONS.get(samples, []) + POSITIONS[1] * add_center, np.int32).reshape(-1, 2) * (
+        SUBPIXELS // 16
+    )
     return np.pad(spots, ((0, 0), (0, 2)))

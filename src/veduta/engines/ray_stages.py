@@ -20,9 +20,12 @@ _OCCLUSION_REACH = 0.2  # of the scene's longest side
 def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
     """Fill in the parts of `shot` that trace."""
     contents, is_traced = scene.contents, settings.engine == "ray"
-    shot.set(tracer=scene_tracer(flat.layout, scene, is_traced, settings.threads))
+    shot.set(tracer=scene_tracer(flat.layout, scene, shot.held("world").held("exact_spheres"), settings.threads))
     if settings.sees_by_rays:
         shot.set(trace_tile=trace_tile)
+    if settings.ground is not None and flat.extent.bounds is not None:
+        height = (flat.extent.bounds * scene.scale - lens.pivot) @ np.array(settings.ground)
+        shot.set(ground_up=settings.ground, ground_height=np.clip(height.min(), -1e38, 1e38))
     if not settings.samples:
         return
 
@@ -37,9 +40,8 @@ def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: Packed
         longest = float((scene.bounds[1] - scene.bounds[0]).max())
         reach = longest * _OCCLUSION_REACH if settings.occlusion is True else settings.occlusion * scene.scale
         shot.set(see_surroundings=see_surroundings, occlusion_reach=min(reach, 1e30))
-    if settings.ground is not None and flat.extent.bounds is not None:
-        height = (flat.extent.bounds * scene.scale - lens.pivot) @ np.array(settings.ground)
-        shot.set(shade_ground=shade_ground, ground_up=settings.ground, ground_height=np.clip(height.min(), -1e38, 1e38))
+    if shot.held("ground_up") and not settings.path:
+        shot.set(shade_ground=shade_ground)
 
     # What rays find changes within a face, so each sample is shaded by itself.
     has_spheres = is_traced and contents.radii.any()

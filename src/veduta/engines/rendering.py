@@ -1,7 +1,7 @@
 """`render`: checks its arguments, fills in the defaults, and hands over to an engine."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,16 +11,20 @@ from veduta.engines.film import TONE_MAPS, Look
 from veduta.engines.frame import Frame
 from veduta.engines.outputs import OUTPUTS, as_outputs
 from veduta.engines.patterns import POSITIONS
-from veduta.engines.settings import MAX_BOUNCES, Settings
-from veduta.engines.shooting import LIGHT_OUTPUTS, shoot
-from veduta.errors import warn
+from veduta.engines.settings import MAX_BOUNCES, Settings, as_path_settings
+from veduta.engines.shooting import LIGHT_OUTPUTS, Shooting
+from veduta.errors import collect_warnings, warn
 from veduta.packing.world import pack_scene
 from veduta.scene.cameras import DEFAULT_SIZE, Camera
 from veduta.scene.graph import Scene, as_scene
 from veduta.scene.poses import UP_AXES
 from veduta.simd.pool import thread_count
 
-ENGINES = ("raster", "ray")
+if TYPE_CHECKING:
+    from veduta.engines.path.exposing import Progress
+
+ENGINES = ("raster", "ray", "path")
+_DEFAULT_BOUNCES = 6
 _DEFAULT_SAMPLES = 4
 
 
@@ -36,10 +40,15 @@ def render(
     shadows: bool | None = None,
     ground: str | None = None,
     ambient_occlusion: bool | float = False,
-    bounces: int = 6,
+    bounces: int | None = None,
     seed: int = 0,
     exposure: float = 1.0,
     tone_map: str = "auto",
+    seconds: float | None = None,
+    denoise: bool = False,
+    aperture: float = 0.0,
+    focus: float | None = None,
+    on_progress: "Callable[[Progress], object] | None" = None,
 ) -> Frame:
     """Draw a scene, or anything that `Scene.add` takes.
 
@@ -51,19 +60,30 @@ def render(
     `seed` changes the grain of that and of soft shadows.
     Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "aces" looks like
     film, "none" clips, and "auto" is "neutral" if any material is `PBR`.
+
+    `engine="path"` follows all the ways that light goes. It takes any number of `samples` (64), or as many as fit in
+    `seconds`. `denoise` removes the grain. `aperture` is the radius of a lens that is sharp at the depth `focus`.
+    `on_progress` is called with a `Progress` ten times a second, and can return True to stop early.
     """
     scene, outputs, threads = as_scene(scene), as_outputs(outputs), thread_count(threads)
     as_choice(engine, "engine", ENGINES)
     as_choice(tone_map, "tone_map", ("auto", *TONE_MAPS))
     if ground is not None:
         as_choice(ground, "ground", ["shadow"])
-    exposure, samples = as_non_negative(exposure, "exposure"), _as_samples(samples)
+    exposure = as_non_negative(exposure, "exposure")
+    path = as_path_settings(engine, samples, bounces, seconds, denoise, aperture, focus, on_progress)
+    samples = 0 if path else _as_samples(samples)
     (camera, size), flat = as_viewpoint(scene, camera, size), scene.flatten()
 
     wants_light = not LIGHT_OUTPUTS.isdisjoint(outputs)
     packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
+    contents = packed.contents
+    if path is not None:
+        samples = _DEFAULT_SAMPLES * bool(contents.has_marks or contents.traits["has_program"].any())
+        if path.aperture and not path.focus:
+            path = path._replace(focus=_middle_depth(scene, camera, size))
     if tone_map == "auto":
-        tone_map = "neutral" if packed.contents.has_pbr else "none"
+        tone_map = "neutral" if contents.has_pbr else "none"
     settings = Settings(
         size,
         outputs,
@@ -71,18 +91,39 @@ def render(
         threads,
         Look(scene.background, scene.linear_light, exposure, tone_map),
         engine,
-        shadows=(engine == "ray" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
-        bounces=as_integer(bounces, "bounces", 0, MAX_BOUNCES),
+        shadows=(engine != "raster" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
+        bounces=0 if path else as_integer(_DEFAULT_BOUNCES if bounces is None else bounces, "bounces", 0, MAX_BOUNCES),
         occlusion=_as_occlusion(ambient_occlusion),
         ground=None if ground is None else UP_AXES[scene.up],
         seed=as_integer(seed, "seed", 0, 2**63 - 2),
         is_distorted=camera.distortion is not None,
-        has_glass=packed.contents.has_glass,
+        has_glass=contents.has_glass,
+        path=path if wants_light else None,
     )
-    arrays, shows_something = shoot(flat, packed, camera, settings)
-    if not shows_something:
-        warn(f"the frame shows nothing: {why_empty(flat, camera, size)}")
-    return Frame(arrays, camera, flat.layout.nodes_by_id)
+    shooting = Shooting(flat, packed, camera, settings)
+
+    def develop(is_last: bool = True) -> Frame:
+        arrays, shows_something = shooting.develop()
+        if is_last and not shows_something:
+            warn(f"the frame shows nothing: {why_empty(flat, camera, size)}")
+        return Frame(arrays, camera, flat.layout.nodes_by_id)
+
+    if settings.path is None:
+        return develop()
+    from veduta.engines.path.exposing import expose
+
+    return expose(shooting.shot, packed, shooting.lens, settings, develop)
+
+
+def _middle_depth(scene: Scene, camera: Camera, size: tuple[int, int]) -> float:
+    """The depth of what is seen nearest the middle of the picture."""
+    with collect_warnings():
+        depth = render(scene, camera, size=size, outputs="depth").depth
+    rows, columns = depth.nonzero()
+    if not len(rows):
+        return 1.0
+    nearest = np.argmin((rows - size[1] // 2) ** 2 + (columns - size[0] // 2) ** 2)
+    return float(depth[rows[nearest], columns[nearest]])
 
 
 def as_viewpoint(scene: Scene, camera: Any, size: Any) -> tuple[Camera, tuple[int, int]]:
@@ -122,6 +163,6 @@ def warm_up() -> None:
     scene.add(can, material=PBR())
     scene.environment = Environment(np.ones((1, 2, 3)), background=True)
     for engine in ENGINES:
-        render(scene, size=(16, 16), engine=engine, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
+        render(scene, size=(16, 16), engine=engine, samples=1, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
     render(scene, Camera.from_opencv(np.eye(3), size=(4, 4), fisheye=True))
     cast(scene, (0, 0, 0), (0, 0, 1))

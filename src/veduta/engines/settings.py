@@ -1,12 +1,28 @@
 """The arguments of `render`, once they are checked and their defaults are filled in."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from math import inf
+from typing import Any, NamedTuple
 
+from veduta.arguments import as_flag, as_integer, as_non_negative, as_positive, refusal
 from veduta.engines.film import Look
+from veduta.errors import SceneError
 from veduta.raster.tiles import MAX_TILE
 from veduta.tuples import Vector
 
 MAX_BOUNCES = 32
+_PATH_SAMPLES, _MOST_PATH_SAMPLES = 64, 1 << 24
+_PATH_BOUNCES, _MOST_PATH_BOUNCES = 12, 1024
+
+
+class PathSettings(NamedTuple):
+    samples: int
+    seconds: float
+    bounces: int
+    denoise: bool
+    aperture: float
+    focus: float
+    on_progress: Callable[[Any], object] | None
 
 
 class Settings(NamedTuple):
@@ -23,6 +39,7 @@ class Settings(NamedTuple):
     seed: int = 0
     has_glass: bool = False
     is_distorted: bool = False
+    path: PathSettings | None = None  # then `samples` are only for lines and points
     tile_side: int = MAX_TILE
 
     @property
@@ -31,6 +48,38 @@ class Settings(NamedTuple):
         return self.engine != "raster" or self.is_distorted
 
     @property
+    def wants_light(self) -> bool:
+        return self.samples > 0 or self.path is not None
+
+    @property
     def needs_rays(self) -> bool:
         for_light = self.shadows or self.occlusion or self.ground or (self.has_glass and self.bounces)
         return self.sees_by_rays or bool(self.samples and for_light)
+
+
+def as_path_settings(
+    engine: str, samples: Any, bounces: Any, seconds: Any, denoise: Any, aperture: Any, focus: Any, on_progress: Any
+) -> PathSettings | None:
+    """Check those of `render`'s arguments. They give None for another engine."""
+    if on_progress is not None and not callable(on_progress):
+        raise refusal("on_progress", "a function", on_progress)
+    if engine != "path":
+        for name, value in {"seconds": seconds, "denoise": denoise, "aperture": aperture, "focus": focus}.items():
+            if value:
+                raise SceneError(f'{name} needs engine="path"')
+        return None
+    if samples is None:
+        samples = _PATH_SAMPLES if seconds is None else _MOST_PATH_SAMPLES
+    if as_flag(denoise, "denoise"):
+        from veduta.engines.path.denoising import denoiser
+
+        denoiser()  # a missing extra must not be found out only after a long render
+    return PathSettings(
+        as_integer(samples, "samples", 1, _MOST_PATH_SAMPLES),
+        inf if seconds is None else as_positive(seconds, "seconds"),
+        as_integer(_PATH_BOUNCES if bounces is None else bounces, "bounces", 0, _MOST_PATH_BOUNCES),
+        bool(denoise),
+        as_non_negative(aperture, "aperture"),
+        0.0 if focus is None else as_positive(focus, "focus"),
+        on_progress,
+    )

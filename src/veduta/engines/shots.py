@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.engines.film import Film, Sums
+from veduta.engines.path.plates import Plate
 from veduta.packing.lenses import Lens, bent_rays, pixel_rays
 from veduta.packing.world import World
 from veduta.raster.culling import Batch
 from veduta.raster.drawing import draw_tile, may_draw
-from veduta.raster.tiles import BLOCKS, LAYERS, Samples, Seen, Tile, pixel_centers
+from veduta.raster.tiles import BLOCKS, LAYERS, SUBPIXELS, Samples, Seen, Tile, pixel_centers
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import WIDTH, Float, Float4, Int, Vec3
@@ -52,10 +53,15 @@ class Shot(Record):
     ground_up: Uniform3
     ground_height: float  # from the pivot
 
+    sky_is_shown: bool
+    plate: Plate
+
     # Stages. Each is left unset, and so never compiled, unless the frame needs it.
     shade: Callable[["Shot", Hits, int, Shaded], int]
     light_physically: Callable[..., int]
     light_by_sky: Callable[..., int]
+    shade_directly: Callable[["Shot", Hits, int, Shaded], int]
+    show_paths: Callable[..., int]
     show_sky: Callable[..., int]
     shade_opaque: Callable[..., int]
     blend_layers: Callable[..., int]
@@ -78,7 +84,10 @@ class Workspace(Record):
 
 def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
     """Room for a tile whose planes are at these places in a pixel."""
-    slots, box = BLOCKS * len(pattern), [*pattern[:, :2].min(axis=0), *pattern[:, :2].max(axis=0)]
+    slots, box = (
+        BLOCKS * len(pattern),
+        [*pattern[:, :2].min(axis=0, initial=SUBPIXELS), *pattern[:, :2].max(axis=0, initial=0)],
+    )
     tile = Tile(pattern=pattern, pattern_box=box, nearest=Samples.scratch(slots))
     workspace = Workspace(tile=tile, sums=Sums.scratch(BLOCKS))
     if with_layers:

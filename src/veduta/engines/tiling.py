@@ -24,7 +24,7 @@ def render_tiles(shot: Shot, work: Workspace, most: int) -> int:
             break
         place_tile(tile, left, top, minimum(left + side, lens.width), minimum(top + side, lens.height))
         reset_horizon(tile)
-        has_backdrop = bool(shot.shade_ground) or bool(shot.show_sky)
+        has_backdrop = bool(shot.shade_ground) or bool(shot.show_sky) or bool(shot.show_paths)
         if has_backdrop or may_be_visible(shot, tile, False) or may_be_visible(shot, tile, True):
             _render_tile(shot, work)
             shows_something |= _write_tile(shot, work)
@@ -52,6 +52,8 @@ def _render_tile(shot: Shot, work: Workspace) -> None:
         shot.shade_ground(shot, work)
     if shot.show_sky:
         shot.show_sky(shot, work)
+    if shot.show_paths:
+        shot.show_paths(shot, work)
     if shot.write_surfaces:
         shot.write_surfaces(shot, tile)
 
@@ -61,7 +63,7 @@ def _write_tile(shot: Shot, work: Workspace) -> bool:
     tile, shown = work.tile, 0
     for index in range(tile.block_count):
         block = tile.blocks[index]
-        if shot.samples:
+        if shot.samples or shot.show_paths:
             develop(shot.film, tile, block, work.sums[block])
             shown |= bits(work.sums[block].alpha > 0.0)
         if shot.data_plane >= 0:

@@ -55,6 +55,7 @@ class Finish(Record):
     physical: bool
     values: Array[float]  # for the fields of `Paint` from `metallic` on
     reflectance: float  # head-on, of a non-metal
+    has_gloss: bool
     is_coated: bool
     film_ior: float
     is_frosted: bool
@@ -94,6 +95,11 @@ TRAITS = np.dtype(
         ("bounces_light", bool),
         ("transmission", bool),
         ("physical", bool),
+        ("is_coated", bool),
+        ("lit", bool),
+        ("emits", bool),
+        ("has_lit_layers", bool),
+        ("has_program", bool),
         ("cull_front", bool),
         ("cull_back", bool),
         ("clockwise", bool),
@@ -164,6 +170,9 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         or bool(program and program.sets_alpha)
         or fields["cutoff"] > 1
         or any(layer.held("slot") == SLOTS["alpha"] for layer in layers),
+        emits=any(fields.get("emissive", ())),
+        has_lit_layers=bool(lit_layers),
+        has_program=program is not None,
         heeds_alpha=material.alpha_mode != "opaque",
         shows_faces=material.shading == "flat" or material.wireframe is not False,
     )
@@ -194,6 +203,7 @@ def _pbr_fields(material: PBR, linear_light: bool) -> dict[str, Any]:
         values[SLOTS[name] :][:3] = amounts(getattr(material, name), linear_light)
     ior = min(max(material.ior, 1e-6), 1e6) if material.ior else 1e6
     tint, distance = amounts(material.attenuation_color, linear_light), material.attenuation_distance
+    is_coated = material.clearcoat > 0 or any(material.sheen_color[:3])
     may_be_smooth = material.roughness < ROUGHEST_MIRROR or bool(material.roughness_texture)
     return {
         "physical": True,
@@ -201,7 +211,9 @@ def _pbr_fields(material: PBR, linear_light: bool) -> dict[str, Any]:
         "values": values[FIRST_PBR_SLOT:],
         "reflectance": ((ior - 1) / (ior + 1)) ** 2,
         "ior": ior,
-        "is_coated": material.clearcoat > 0 or any(material.sheen_color[:3]),
+        "has_gloss": is_coated
+        or max(material.specular, material.metallic, material.transmission, material.iridescence) > 0,
+        "is_coated": is_coated,
         "film_ior": min(max(material.iridescence_ior, 1e-3), 1e3) * (material.iridescence > 0),
         "transmission": material.transmission,
         "is_frosted": material.transmission > 0 and material.roughness > _SMOOTH_GLASS,

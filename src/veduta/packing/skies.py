@@ -39,7 +39,6 @@ class Sky(Record):
     axes: Annotated[Array[Float4], 3]  # the columns of sky_from_world
     tint: Uniform3
     is_studio: bool  # then the lamps stand for it on matte surfaces, and it stands for them on glossy ones
-    is_shown: bool
     odds: Odds
 
 
@@ -89,13 +88,13 @@ def pack_sky(environment: Environment, up: str, with_odds: bool) -> Sky:
     panorama = environment.panorama
     packed = _panoramas.get(panorama, None, lambda: PackedPanorama(_linear_image(panorama)))
     tint = amounts(environment.color, True, environment.intensity)
-    return packed.sky(_sky_from_world(up, environment.rotation), tint, with_odds).set(is_shown=environment.background)
+    return packed.sky(_sky_from_world(up, environment.rotation), tint, with_odds)
 
 
-def studio_sky(view_from_world: NDArray[np.float64], with_odds: bool) -> Sky:
+def studio_sky(view_from_world: NDArray[np.float64], with_odds: bool, gain: float = 1.0) -> Sky:
     turn = view_from_world[:3, :3]
     turn = turn / np.sqrt((turn * turn).sum(axis=1, keepdims=True))
-    return _studio().sky(turn, (1.0, 1.0, 1.0), with_odds).set(is_studio=True)
+    return _studio().sky(turn, (gain, gain, gain), with_odds).set(is_studio=True)
 
 
 @cache

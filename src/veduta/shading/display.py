@@ -9,6 +9,11 @@ _DESATURATION = 0.15
 
 
 @inline
+def brightness(light: Vec3) -> Float:
+    return dot(light, Vec3(0.2126, 0.7152, 0.0722))
+
+
+@inline
 def neutral_tone(light: Vec3) -> Vec3:
     """Khronos PBR Neutral: take off the 4% that every surface reflects, then ease highlights toward white."""
     least = smallest_part(light)

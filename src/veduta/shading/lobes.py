@@ -49,7 +49,7 @@ class Lobes(Record):
 @inline
 def find_lobes(table: Atlas, finish: Finish, surface: Surface, lobes: Lobes) -> None:
     """Fill the rest of `lobes`, given its `to_eye` and a surface that has had all its textures."""
-    lobes.normal = _facing(surface.bent_normal, lobes.to_eye)
+    lobes.normal = facing(surface.bent_normal, lobes.to_eye)
     lobes.n_v = clamp(dot(lobes.normal, lobes.to_eye), LEAST_COSINE, 1.0)
     lobes.roughness, lobes.is_coated = _blurred(surface.roughness, surface.normal_spread), finish.is_coated
     albedos, below = look_up_albedos(table, lobes.n_v, lobes.roughness), Float(1.0)
@@ -81,7 +81,7 @@ def find_lobes(table: Atlas, finish: Finish, surface: Surface, lobes: Lobes) -> 
 
 
 @inline
-def _facing(normal: Vec3, to_eye: Vec3) -> Vec3:
+def facing(normal: Vec3, to_eye: Vec3) -> Vec3:
     """A smooth or bent normal can lean away from the eye, which no visible surface does."""
     return normalize(normal + to_eye * maximum(LEAST_COSINE - dot(normal, to_eye), 0.0))
 
@@ -95,7 +95,7 @@ def _blurred(roughness: Float, normal_spread: Float) -> Float:
 
 @kernel
 def _find_coats(table: Atlas, surface: Surface, lobes: Lobes) -> None:
-    lobes.coat_normal, lobes.coat = _facing(surface.coat_normal, lobes.to_eye), surface.clearcoat
+    lobes.coat_normal, lobes.coat = facing(surface.coat_normal, lobes.to_eye), surface.clearcoat
     lobes.coat_roughness = _blurred(surface.clearcoat_roughness, surface.normal_spread)
     albedos = look_up_albedos(table, dot(lobes.coat_normal, lobes.to_eye), lobes.coat_roughness)
     lobes.coat_mirrored = lobes.coat * (_VARNISH * albedos.x + albedos.y)

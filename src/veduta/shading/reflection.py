@@ -8,7 +8,7 @@ from veduta.packing.world import World
 from veduta.shading.hits import Surface
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Vec3, maximum, minimum, where
+from veduta.simd.lanes import Float, Int, Mask, Vec3, maximum, minimum, where
 from veduta.simd.memory import Array, part_of
 from veduta.simd.records import Record
 from veduta.simd.series import power
@@ -66,13 +66,17 @@ def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: 
     cosine = dot(surface.bent_normal, beam.to_light)
     light = surface.albedo * lamp.diffuse * (maximum(cosine, 0.0) * matte)
     if finish.glossy:
-        if finish.blinn:
-            aim = dot(surface.bent_normal, normalize(beam.to_light + to_eye))
-        else:
-            aim = -dot(reflect(beam.to_light, surface.bent_normal), to_eye)
-        highlight = power(minimum(aim, 1.0), finish.shininess)
-        light += finish.specular * lamp.specular * where(cosine > 0.0, highlight, 0.0)
+        is_blinn, shininess = Int(finish.blinn) != 0, Float(finish.shininess)
+        light += (
+            finish.specular * lamp.specular * highlight(surface.bent_normal, to_eye, beam.to_light, is_blinn, shininess)
+        )
     return light * beam.strength
+
+
+@inline
+def highlight(normal: Vec3, to_eye: Vec3, to_light: Vec3, is_blinn: Mask, shininess: Float) -> Float:
+    aim = where(is_blinn, dot(normal, normalize(to_light + to_eye)), -dot(reflect(to_light, normal), to_eye))
+    return where(dot(normal, to_light) > 0.0, power(minimum(aim, 1.0), shininess), 0.0)
 
 
 @inline

@@ -5,6 +5,8 @@ from veduta.simd.lanes import Float, Vec3, maximum, minimum, sqrt, where
 from veduta.simd.series import exp2
 from veduta.simd.vectors import clamp, dot, reflect
 
+_BACKDROP_EDGE, _BACKDROP_MIDDLE = 0.6, 0.9  # cosines from the line of sight
+
 
 @inline
 def refract(direction: Vec3, normal: Vec3, ratio: Float) -> tuple[Vec3, Float]:
@@ -34,3 +36,15 @@ def through_sheet(direction: Vec3, normal: Vec3, facet: Vec3) -> Vec3:
     """A thin sheet does not bend light, but a rough one blurs it as it would a reflection, on the other side."""
     mirrored = reflect(direction, facet)
     return mirrored - normal * (dot(mirrored, normal) + abs(dot(mirrored, normal)))
+
+
+@inline
+def sheet_frost(alpha: Float, ior: float) -> Float:
+    """The alpha for that blur. The nearer a sheet's index is to the air's, the less its facets turn a ray."""
+    return alpha * minimum(abs(ior - 1.0), 1.0)
+
+
+@inline
+def backdrop_share(direction: Vec3, view: Vec3) -> Float:
+    """The background hangs behind the scene like a sheet. A ray that glass turns far aside sees the room instead."""
+    return clamp((dot(direction, view) - _BACKDROP_EDGE) * (1.0 / (_BACKDROP_MIDDLE - _BACKDROP_EDGE)), 0.0, 1.0)

@@ -1,10 +1,12 @@
-"""Well-spread random directions, for soft shadows and ambient occlusion."""
+"""Random numbers, and the points and directions that they stand for."""
 
 from typing import NamedTuple
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, Vec3, float_bits, maximum, sqrt, where
+from veduta.simd.lanes import Float, Int, Vec3, float_bits, maximum, minimum, sqrt, where
+from veduta.simd.memory import Array, gather
 from veduta.simd.series import sincos
+from veduta.simd.vectors import clamp
 
 GOLDEN_TURN = 0.38196601  # the angle between a sunflower's seeds
 
@@ -17,18 +19,19 @@ class Jitter(NamedTuple):
 
 
 @inline
-def _scramble(x: Int) -> Int:
+def scramble(x: Int) -> Int:
+    """A hash."""
     x = (x ^ x >> 16 & 0xFFFF) * 0x7FEB352D
     return (x ^ x >> 15 & 0x1FFFF) * 0x2C1B3C6D
 
 
 @inline
-def jitter_at(position: Vec3, seed: int) -> Jitter:
+def jitter_at(position: Vec3, seed: Int | int) -> Jitter:
     """It depends on nothing but the point and the seed, so no thread count changes a picture."""
-    mixed = _scramble(
-        _scramble(_scramble(float_bits(position.x) + seed) ^ float_bits(position.y)) ^ float_bits(position.z)
+    mixed = scramble(
+        scramble(scramble(float_bits(position.x) + seed) ^ float_bits(position.y)) ^ float_bits(position.z)
     )
-    return Jitter(Float(mixed >> 16 & 0xFFFF) * (1 / 65536), Float(_scramble(mixed) >> 16 & 0xFFFF) * (1 / 65536))
+    return Jitter(Float(mixed >> 16 & 0xFFFF) * (1 / 65536), Float(scramble(mixed) >> 16 & 0xFFFF) * (1 / 65536))
 
 
 @inline
@@ -53,3 +56,29 @@ def sideways(axis: Vec3, x: Float, y: Float) -> Vec3:
 def by_cosine(normal: Vec3, x: Float, y: Float) -> Vec3:
     """A point of the disc, raised to the hemisphere: directions come as often as their cosine (Malley's method)."""
     return sideways(normal, x, y) + normal * sqrt(maximum(1.0 - x * x - y * y, 0.0))
+
+
+@inline
+def in_cone(axis: Vec3, drop: Float, first: Float, second: Float) -> Vec3:
+    """Evenly among the directions whose cosine with `axis` is within `drop` of 1."""
+    below = drop * second
+    (sine, cosine), radius = sincos(first), sqrt(below * (2.0 - below))
+    return sideways(axis, radius * cosine, radius * sine) + axis * (1.0 - below)
+
+
+@inline
+def in_triangle(first: Float, second: Float) -> tuple[Float, Float]:
+    """The weights of a triangle's second and third corners, for a point spread evenly over it (Heitz 2019)."""
+    shift = 0.5 * (second - first)
+    return 0.5 * first - minimum(shift, 0.0), 0.5 * second + maximum(shift, 0.0)
+
+
+@inline
+def choose(running: Array[float], start: Int, count: int, number: Float) -> tuple[Int, Float, Float]:
+    """Bisect running sums for `number`: the interval, how far into it that is, and its length."""
+    index, step = start, count >> 1
+    while step:
+        index = where(gather(running, index + step) <= number, index + step, index)
+        step >>= 1
+    low, high = gather(running, index), gather(running, index + 1)
+    return index - start, clamp((number - low) / (high - low), 0.0, 1.0), high - low

@@ -6,8 +6,9 @@ from veduta.packing.blurring import WIDTHS
 from veduta.packing.radiance import read_radiance
 from veduta.packing.skies import Odds, Sky
 from veduta.packing.texels import Level
+from veduta.shading.sampling import choose
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, bits, maximum, minimum, sqrt, where
+from veduta.simd.lanes import Float, Int, Vec3, bits, maximum, minimum, sqrt
 from veduta.simd.memory import Array, gather, local
 from veduta.simd.records import Record
 from veduta.simd.series import atan2, sincos
@@ -61,8 +62,8 @@ def _level(sky: Sky, number: Int) -> Level:
 def toward_bright_sky(sky: Sky, first: Float, second: Float) -> tuple[Vec3, Float]:
     """A direction, as often as its light, from two numbers between 0 and 1; and its density over the sphere."""
     odds = sky.odds
-    row, within_row, row_chance = _choose(odds.rows, Int(0), odds.height, first)
-    column, within_cell, cell_chance = _choose(odds.cells, row * (odds.width + 1), odds.width, second)
+    row, within_row, row_chance = choose(odds.rows, Int(0), odds.height, first)
+    column, within_cell, cell_chance = choose(odds.cells, row * (odds.width + 1), odds.width, second)
     sine, cosine = sincos((Float(row) + within_row) * (0.5 / odds.height))
     z, x = sincos((Float(column) + within_cell) / odds.width - 0.5)
     turned = Vec3(x * sine, cosine, z * sine)
@@ -88,14 +89,3 @@ def _chance(running: Array[float], index: Int) -> Float:
 @inline
 def _density(odds: Odds, chance: Float, sine: Float) -> Float:
     return chance * (odds.width * odds.height / (2.0 * pi * pi)) / maximum(sine, 1e-9)
-
-
-@inline
-def _choose(running: Array[float], start: Int, count: int, number: Float) -> tuple[Int, Float, Float]:
-    """Bisect running sums for `number`: the interval, how far into it that is, and its length."""
-    index, step = start, count >> 1
-    while step:
-        index = where(gather(running, index + step) <= number, index + step, index)
-        step >>= 1
-    low, high = gather(running, index), gather(running, index + 1)
-    return index - start, clamp((number - low) / (high - low), 0.0, 1.0), high - low

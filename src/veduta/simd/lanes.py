@@ -59,6 +59,7 @@ class Int(_Ring[int], _Ordered):
     def __lshift__(self, other: "Int | int") -> "Int": ...
     def __rshift__(self, other: "Int | int") -> "Int": ...
     def __rrshift__(self, other: int) -> "Int": ...
+    def __floordiv__(self, other: "Int | int") -> "Int": ...
     def __invert__(self) -> "Int": ...
 
 
@@ -153,6 +154,10 @@ def float_bits(x: Float) -> Int:
 
 def from_bits(x: Int) -> Float:
     """The floats that have these bit patterns."""
+
+
+def reversed_bits(x: Int) -> Int:
+    """Each number with its 32 bits in the opposite order."""
 
 
 def lane_index() -> Int:

@@ -44,7 +44,7 @@ def part_of(array: Array[T], start: int, count: int) -> Array[T]:
 
 
 def as_floats(record: object) -> Array[Float]:
-    """A record that starts with `Float` and `Vec3` fields, for reaching those by number."""
+    """The fields of lanes that a record starts with, for reaching them by number."""
 
 
 @overload

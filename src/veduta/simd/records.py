@@ -50,8 +50,8 @@ class Record:
         return self
 
     def held(self, name: str) -> Any:
-        """What Python last wrote to a field."""
-        return self._held[name]
+        """What Python last wrote to a field, or None."""
+        return self._held.get(name)
 
     def keep(self, owner: object) -> Self:
         """Keep alive the owner of memory that this record reaches only through a table of addresses."""

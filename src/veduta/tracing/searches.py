@@ -24,11 +24,13 @@ class Search(Record):
     normal: Vec3  # in its member's tree, of any length, on either side
     weight_b: Float
     weight_c: Float
+    luck: Int  # decides `by_chance`
 
     kinds: int
     any_hit: bool  # will do, rather than the nearest
     culls: bool
     with_details: bool
+    by_chance: bool  # a surface stops a ray as often as its alpha says
 
 
 class Place(NamedTuple):
@@ -51,7 +53,7 @@ def begin_search(search: Search, kinds: int, start: Float, end: Float) -> None:
     """Look for the nearest hit, from either side, strictly between two distances."""
     search.after_distance, search.after_instance, search.after_face = start, Int(_LAST), Int(NOTHING)
     search.distance, search.kinds = minimum(end, FAR), kinds
-    search.any_hit = search.culls = search.with_details = False
+    search.any_hit = search.culls = search.with_details = search.by_chance = False
 
 
 @inline

@@ -1,6 +1,7 @@
 """Rules for reading and writing single things: a record's fields, an array's items, a vector's parts."""
 
 import operator
+from itertools import takewhile
 
 from llvmlite import ir
 from numba import from_dtype, types
@@ -34,7 +35,7 @@ from veduta.simd.compiler.values import (
     vector,
 )
 from veduta.simd.lanes import WIDTH, Float
-from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_dtype, record_fields
+from veduta.simd.layout import CACHE_LINE, Layout, item_layout, record_fields
 from veduta.simd.target import checks_bounds
 
 _NUMBER_SIZE = 4
@@ -223,7 +224,11 @@ def _part_of(array: Type, start: Type, count: Type) -> Operation | None:
 
 @rule(memory.as_floats)
 def _as_floats(kind: Type) -> Operation | None:
-    floats, count = ArrayOf(item_layout(Float)), record_dtype(kind.record).itemsize // _LANES_SIZE
+    sizes = [layout.dtype.itemsize for _, layout in record_fields(kind.record).values()]
+    floats, count = (
+        ArrayOf(item_layout(Float)),
+        sum(takewhile(lambda size: not size % _LANES_SIZE, sizes)) // _LANES_SIZE,
+    )
     return Operation(floats, lambda builder, record: aggregate(builder, [record, I64(count)], floats.llvm))
 
 

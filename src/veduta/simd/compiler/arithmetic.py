@@ -156,6 +156,7 @@ _elementwise([lanes.rint], _llvm_function("rint"), None)
 _elementwise([lanes.fma], _llvm_function("fmuladd"), None)
 _elementwise([lanes.rounded_product], _B.fmul, None)
 _elementwise([lanes.first_bit], None, _llvm_function("cttz", I1(0)))
+_elementwise([lanes.reversed_bits], None, _llvm_function("bitreverse"))
 _elementwise([lanes.count_bits], None, _llvm_function("ctpop"))
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _comparison(getattr(operator, _name), _symbol)

@@ -1,0 +1,1 @@
+"""The path tracer beside Mitsuba and Cycles."""

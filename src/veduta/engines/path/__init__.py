@@ -1,0 +1,1 @@
+"""The path tracer. Start reading at `waves`."""

@@ -1,0 +1,35 @@
+"""Takes the grain out of a plate with Open Image Denoise, guided by albedo and normals."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from veduta.engines.path.plates import TILE, Plate
+from veduta.extras import import_extra
+
+
+@cache
+def denoiser() -> tuple[Any, Any]:
+    """The library, and its device for the CPU."""
+    library = import_extra("mitsuba_oidn", "denoise=True", "denoise")
+    device = library.Device(library.DeviceType.CPU)
+    device.commit()
+    return library, device
+
+
+def denoised(plate: Plate) -> Plate:
+    """A new plate; the old one can go on collecting samples."""
+    (library, device), light, ground = denoiser(), plate.held("light").copy(), plate.held("ground").copy()
+    height, width = light.shape[:2]
+    counts = np.maximum(plate.held("counts"), 1).repeat(TILE, axis=0).repeat(TILE, axis=1)[:height, :width, None]
+
+    def clean(sums: Any, *guides: Any) -> Any:
+        means = [np.ascontiguousarray(each[..., :3] / counts, np.float32) for each in (sums, *guides)]
+        return library.denoise(*means, hdr=True, device=device) * counts
+
+    light[..., :3] = clean(light, plate.held("albedo"), plate.held("normal")) * (light[..., 3:] > 0)
+    if ground[..., 2].any():
+        darkness = ground[..., :1] / np.maximum(ground[..., 1:2], 1e-30) * counts
+        ground[..., 0], ground[..., 1] = clean(darkness.repeat(3, axis=2))[..., 0], counts[..., 0]
+    return Plate(light=light, ground=ground, **{name: plate.held(name) for name in ("plain", "counts", "columns")})
