@@ -32,13 +32,13 @@ def shiny_scene(lamp_radius=0):
     ],
 )
 def test_runs_threads_and_tile_sizes_give_the_same_bytes(make_scene, options, monkeypatch):
-    expected, shoot = picture(make_scene(), threads=1, **options), rendering.shoot
+    expected, shoot = picture(make_scene(), threads=1, **options), rendering.Shooting
     for threads, side in ((1, 64), (2, 64), (7, 32), (3, 20), (2, 4)):
 
         def in_tiles(flat, scene, camera, settings, side=side):
             return shoot(flat, scene, camera, settings._replace(tile_side=side))
 
-        monkeypatch.setattr(rendering, "shoot", in_tiles)
+        monkeypatch.setattr(rendering, "Shooting", in_tiles)
         assert picture(make_scene(), threads=threads, **options) == expected
 
 

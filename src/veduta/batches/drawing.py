@@ -54,7 +54,7 @@ def _staged(job: Job, scene: Scene) -> tuple[Scene, Floats]:
 
 def _files(job: Job, name: str, scene: Scene, world_from_model: Floats, threads: int) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, one view at a time. transforms.json comes last, so it marks a whole set."""
-    cameras, outputs = job.views, tuple(job.encodings)
+    cameras, outputs = job.views, tuple(name for each in job.encodings.values() for name in each.needs)
     if isinstance(cameras, Orbit):
         cameras = cameras.cameras(scene, job.size or DEFAULT_SIZE, f"{job.render_options.get('seed', 0)}:{name}")
     digits, frames, lenses = max(3, len(str(len(cameras) - 1))), [], []
@@ -65,7 +65,7 @@ def _files(job: Job, name: str, scene: Scene, world_from_model: Floats, threads:
         for output, encoding in job.encodings.items():
             files[output] = f"{index:0{digits}}{'' if output == 'color' else f'_{output}'}{SUFFIXES[encoding.format]}"
             yield files[output], encoding.encode(arrays)
-        if index == 0 and (color is None or color.format in ("tiff", "npy")):  # the gallery needs something to show
+        if index == 0 and (color is None or color.format in ("tiff", "exr", "npy")):  # the gallery needs something to show
             yield PREVIEW, frame.encode("png", "color" if color else outputs[0], preview=True)
         frames.append(frame_record(frame.camera, files))
         lenses.append(intrinsics(frame.camera, frame.size))

@@ -24,13 +24,13 @@ from veduta.scene.cameras import Camera
 from veduta.scene.environments import Environment
 from veduta.scene.graph import Scene
 
-SUFFIXES = {"png": ".png", "jpeg": ".jpg", "webp": ".webp", "tiff": ".tiff", "npy": ".npy"}
+SUFFIXES = {"png": ".png", "jpeg": ".jpg", "webp": ".webp", "tiff": ".tiff", "exr": ".exr", "npy": ".npy"}
 _SCENE_FIELDS = ("background", "ambient", "environment", "up")
 _STORAGE = ("format", "depth_scale", "quality")
 _RENDER_DEFAULTS = {
     name: parameter.default
     for name, parameter in signature(render).parameters.items()
-    if parameter.kind is parameter.KEYWORD_ONLY
+    if parameter.kind is parameter.KEYWORD_ONLY and name != "on_progress"
 }
 
 
@@ -92,7 +92,7 @@ def as_job(views: Any, options: dict[str, Any]) -> Job:
         root=None if root is None else Path(root).resolve(),
     )
     with collect_warnings():  # only render knows which values it takes
-        render(stage, size=(16, 16), outputs=tuple(job.encodings), threads=1, **rest)
+        render(stage, size=(16, 16), outputs=tuple(job.encodings), threads=1, on_progress=lambda _: True, **rest)
     return job
 
 

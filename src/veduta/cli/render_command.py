@@ -10,23 +10,30 @@ import veduta as vd
 from veduta.cli import options
 from veduta.cli.terminal import show
 from veduta.cli.viewpoint import Viewpoint
+from veduta.cli.watching import Watch
 from veduta.errors import collect_warnings
+
+_INTERRUPTED = 130  # the status that shells give Ctrl+C
 
 
 @click.command(no_args_is_help=True)
 @options.model_argument
 @click.option("-o", "--out", required=True, type=click.Path(path_type=Path, readable=False), metavar="FILE",
-              help="A .png, .jpg, .webp, .tiff, .npy or .npz; .gif or .mp4 for a video; - for stdout.")  # fmt: skip
+              help="A .png, .jpg, .webp, .tiff, .exr, .npy or .npz; .gif or .mp4 for video; - for stdout.")  # fmt: skip
 @click.option("--format", metavar="NAME", help="The picture's format.  [default: FILE's suffix, or png for -]")
 @click.option("--model-format", metavar="NAME", help="Such as stl.  [default: from the suffix, or else the content]")
 @click.option("--size", type=options.size, metavar="WxH", help="Width and height in pixels.  [default: 800x600]")
-@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="raster, or ray for mirrors.")
-@click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16.  [default: 4]")
+@click.option("--engine", default="raster", show_default=True, metavar="NAME", help="raster, ray or path.")
+@click.option("--samples", type=int, help="Samples per pixel: 1, 4 or 16; any for path.  [default: 4, or 64]")
 @click.option("--shadows/--no-shadows", default=None, help="Cast shadows.  [default: with --engine ray or --ground]")
 @click.option("--ground", type=click.Choice(["shadow"]), help="Stand the model on a floor that shows only its shadow.")
 @click.option("--ambient-occlusion", is_flag=True, help="Darken creases and corners.")
-@click.option("--bounces", type=int, default=6, show_default=True, help="How deep rays follow mirrors and glass.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Changes the grain of soft shadows.")
+@click.option("--bounces", type=int, help="How many times rays bounce.  [default: 6, or 12 for path]")
+@click.option("--seconds", type=float, help="For path: take samples for this long.")
+@click.option("--denoise", is_flag=True, help="For path: remove the grain.")
+@click.option("--aperture", type=float, default=0.0, metavar="RADIUS", help="For path: blur what is out of focus.")
+@click.option("--focus", type=float, metavar="DEPTH", help="What is sharp.  [default: what is in the middle]")
+@click.option("--seed", type=int, default=0, show_default=True, help="Changes the grain.")
 @click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
 @options.environment_options
@@ -111,11 +118,16 @@ def render(
         film(scene, viewpoint, animation, fps, **settings).save(out, quality=quality)
         return
     camera = viewpoint.camera_for(scene)
-    frame = vd.render(scene, camera, outputs=names, **settings)
+    needs = [name for each in files.values() for name in each.needs]
+    with Watch() as watch:
+        frame = vd.render(scene, camera, outputs=(*names, *needs), on_progress=watch, **settings)
     write_files(frame, files)
     if len(files) > 1:
         for path in files:
             show(str(path))
+    if watch.was_interrupted:
+        show(f"Stopped at {watch.samples:,} samples a pixel; the picture so far is saved.", err=True)
+        sys.exit(_INTERRUPTED)
 
 
 def _rehearse(size: tuple[int, int] | None, **settings: Any) -> None:

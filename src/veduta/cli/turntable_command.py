@@ -11,8 +11,8 @@ from veduta.cli.render_command import render
 
 _FOLDER_FRAMES, _VIDEO_FRAMES = 8, 75
 _AS_IN_RENDER = (
-    "size engine samples shadows ground ambient_occlusion bounces seed background exposure tone_map "
-    "azimuth elevation fov up variant root threads"
+    "size engine samples shadows ground ambient_occlusion bounces seconds denoise aperture focus seed "
+    "background exposure tone_map azimuth elevation fov up variant root threads"
 )
 
 

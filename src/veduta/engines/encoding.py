@@ -14,6 +14,7 @@ from veduta.engines.outputs import OUTPUTS, check_output
 from veduta.engines.previews import make_preview
 from veduta.errors import SceneError
 from veduta.formats.pictures.arrays import encode_npy, encode_npz
+from veduta.formats.pictures.exr import encode_exr, exr_library
 from veduta.formats.pictures.pillow import encode_jpeg, encode_tiff, encode_webp
 from veduta.formats.pictures.png import encode_png
 
@@ -25,6 +26,7 @@ _OUTPUTS_BY_FORMAT = {
     "jpeg": ("color",),
     "webp": ("color", *_BOUNDED),
     "tiff": ("color", *LENGTHS, *_IDS),
+    "exr": tuple(name for name in OUTPUTS if name not in _IDS),
     "npy": tuple(OUTPUTS),
     "npz": tuple(OUTPUTS),
 }
@@ -79,8 +81,15 @@ class Encoding:
             if self.format not in ("jpeg", "webp"):
                 raise SceneError("quality is only for JPEG and WebP; leave it out")
 
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The outputs that it is made from. In an EXR, a picture is its light and its alpha."""
+        return ("color", "radiance") if (self.format, self.output) == ("exr", "color") else (self.output,)
+
     def _check_format(self) -> None:
-        if self.preview and self.format in ("npy", "npz"):
+        if self.format == "exr":
+            exr_library()
+        if self.preview and self.format in ("exr", "npy", "npz"):
             raise SceneError("a preview is a picture; save it as PNG, JPEG, WebP or TIFF")
         if self.preview or holds(self.format, self.output, self.depth_scale):
             return
@@ -99,6 +108,11 @@ class Encoding:
         values = arrays[self.output]
         if self.format == "npy":
             return encode_npy(values)
+        if self.format == "exr":
+            is_picture = self.output == "color"
+            return encode_exr(
+                np.dstack([arrays["radiance"], values[..., 3] / np.float32(255)]) if is_picture else values
+            )
         if self.preview or self.output in _BOUNDED or self.format == "jpeg":
             values = make_preview(self.output, values)
         elif self.format == "png" and self.depth_scale is not None:

@@ -125,14 +125,14 @@ class Frame:
         quality: int | None = None,
         preview: bool = False,
     ) -> bytes:
-        """One output as the bytes of a "png", "jpeg", "webp", "tiff" or "npy" file, or all of them as "npz".
+        """One output as the bytes of a "png", "jpeg", "webp", "tiff", "exr" or "npy" file, or all of them as "npz".
 
         Depth in a PNG has 16 bits and needs `depth_scale`: stored value x scale = depth. A value that does not fit
         is an error. `quality` (1 to 100) is for JPEG, and makes WebP lossy. `preview=True` stores the output's
-        preview in place of its values.
+        preview in place of its values. In an EXR, "color" is `radiance` with alpha, so both must be rendered.
         """
         encoding = Encoding(as_format(format), output, depth_scale, quality, preview)
-        names = self._outputs if encoding.format == "npz" else (output,)
+        names = self._outputs if encoding.format == "npz" else encoding.needs
         return encoding.encode({name: self._array(name) for name in names})
 
     def _array(self, output: str) -> NDArray[Any]:

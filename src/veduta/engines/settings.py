@@ -11,6 +11,7 @@ from veduta.raster.tiles import MAX_TILE
 from veduta.tuples import Vector
 
 MAX_BOUNCES = 32
+PATH_OPTIONS = ("seconds", "denoise", "aperture", "focus")
 _PATH_SAMPLES, _MOST_PATH_SAMPLES = 64, 1 << 24
 _PATH_BOUNCES, _MOST_PATH_BOUNCES = 12, 1024
 
@@ -64,7 +65,7 @@ def as_path_settings(
     if on_progress is not None and not callable(on_progress):
         raise refusal("on_progress", "a function", on_progress)
     if engine != "path":
-        for name, value in {"seconds": seconds, "denoise": denoise, "aperture": aperture, "focus": focus}.items():
+        for name, value in zip(PATH_OPTIONS, (seconds, denoise, aperture, focus), strict=True):
             if value:
                 raise SceneError(f'{name} needs engine="path"')
         return None

@@ -8,7 +8,11 @@ import veduta as vd
 from veduta.arguments import as_choice
 from veduta.engines.rendering import ENGINES
 
-_NAMES = [name for name in signature(vd.render).parameters if name not in ("scene", "camera", "size", "outputs")]
+_NAMES = [
+    name
+    for name in signature(vd.render).parameters
+    if name not in ("scene", "camera", "size", "outputs", "on_progress")
+]
 
 
 class Options(MutableMapping[str, Any]):
@@ -49,7 +53,7 @@ def switches(options: dict[str, Any]) -> dict[str, Any]:
     engine, ground, shadows = options.get("engine", "raster"), options.get("ground") is not None, options.get("shadows")
     return {
         "engine": engine,
-        "shadows": (engine == "ray" or ground) if shadows is None else bool(shadows),
+        "shadows": (engine != "raster" or ground) if shadows is None else bool(shadows),
         "ground": ground,
         "ambient_occlusion": bool(options.get("ambient_occlusion")),
     }

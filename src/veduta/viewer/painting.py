@@ -1,20 +1,30 @@
 """From the scene and the page's settings to an encoded picture."""
 
+from collections.abc import Callable
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import simplejpeg
 
 import veduta as vd
+from veduta.engines.patterns import POSITIONS
+from veduta.engines.settings import PATH_OPTIONS
 from veduta.errors import collect_warnings
 from veduta.viewer.navigation import Size
 from veduta.viewer.quality import Quality
 from veduta.viewer.styling import Restyler, ink_for
 
+if TYPE_CHECKING:
+    from veduta.engines.path.exposing import Progress
+
 DISPLAYS = {"color": "color", "depth": "depth", "normals": "normal", "ids": "object_id", "wireframe": "color"}
 """The output behind each way of showing the scene."""
 
+Watch = Callable[[int, Callable[[], "Picture"]], bool]
+"""Is given the samples so far, and a function that makes their picture."""
+
+_PATH_SAMPLES, _SAVED_PATH_SAMPLES = 1024, 64
 _JPEG_QUALITY = 88
 _MOST_PIXELS = 3840 * 2160
 _LONGEST_SIDE = 8192
@@ -58,19 +68,28 @@ class Painter:
     def size(self, camera: vd.Camera) -> Size:
         return self.fixed_size(camera) or self._window
 
-    def paint(self, camera: vd.Camera, options: dict[str, Any], quality: Quality, *, moving: bool) -> Picture:
-        """A JPEG while moving, and else a PNG. Samples that the options ask for are the most that it takes."""
+    def paint(
+        self, camera: vd.Camera, options: dict[str, Any], quality: Quality, *, moving: bool, watch: Watch | None = None
+    ) -> Picture:
+        """A JPEG while moving, and else a PNG. With `watch`, the path engine goes on until that returns True."""
         start, output = perf_counter(), DISPLAYS[self.display]
         size = self.fixed_size(camera) or _scaled(self._window, quality.scale)
-        samples = options.get("samples") or quality.samples
-        samples = min(samples, quality.samples) if moving else samples
         ink = ink_for(self._scene.background or self._backdrop) if self.display == "wireframe" else None
         scene = self._restyler.styled(cull=self.cull, ink=ink)
-        options = options | {"samples": samples}
+        options = _with_samples(options, quality, moving, watch is not None)
+        samples = options["samples"] if output == "color" else 1
+
+        def picture(frame: vd.Frame) -> Picture:
+            data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
+            return Picture(data, samples, perf_counter() - start, warnings)
+
+        def on_progress(progress: "Progress") -> bool:
+            nonlocal samples
+            samples = progress.samples
+            return watch is not None and watch(samples, lambda: picture(progress.frame()))
+
         with collect_warnings() as warnings:
-            frame = vd.render(scene, camera, size=size, outputs=output, **options)
-        data = self._jpeg(frame, output) if moving else frame.encode("png", output, preview=output != "color")
-        return Picture(data, samples if output == "color" else 1, perf_counter() - start, warnings)
+            return picture(vd.render(scene, camera, size=size, outputs=output, on_progress=on_progress, **options))
 
     def pick(self, camera: vd.Camera, x: float, y: float) -> Hit | None:
         """The node, face and position that are seen at these shares of the picture's width and height."""
@@ -89,6 +108,18 @@ class Painter:
     def _jpeg(self, frame: vd.Frame, output: str) -> bytes:
         pixels = frame.rgb(self._backdrop) if output == "color" else frame.preview(output)
         return bytes(simplejpeg.encode_jpeg(pixels, _JPEG_QUALITY, colorsubsampling="420", fastdct=True))
+
+
+def _with_samples(options: dict[str, Any], quality: Quality, moving: bool, is_watched: bool) -> dict[str, Any]:
+    """The options give the most samples that it takes. The page may have switched to an engine that they misfit."""
+    asked, is_path = options.get("samples"), options.get("engine") == "path"
+    if not is_path:
+        options = {name: value for name, value in options.items() if name not in PATH_OPTIONS}
+        samples = asked if asked in POSITIONS else quality.samples
+        return options | {"samples": min(samples, quality.samples) if moving else samples}
+    if moving:
+        return options | {"samples": 1, "denoise": False}
+    return options | {"samples": asked or (_PATH_SAMPLES if is_watched else _SAVED_PATH_SAMPLES)}
 
 
 def _scaled(size: tuple[float, float], factor: float) -> Size:

@@ -1,8 +1,8 @@
 """The viewer's thread. It sleeps until something happens, then takes all the input that has come and draws once."""
 
 from collections import deque
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from threading import Event, RLock, Thread, current_thread
 from time import monotonic
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from veduta.viewer.audience import Audience
 from veduta.viewer.clients import Client
 from veduta.viewer.navigation import LONGEST_STEP
+from veduta.viewer.painting import Picture
 from veduta.viewer.protocol import Message, parse
 from veduta.viewer.quality import GOOD, Governor, Quality, after_moving, patience, refined
 from veduta.viewer.stage import Stage
@@ -19,11 +20,11 @@ _MOST_WAITING = 10_000  # messages; beyond that the oldest are dropped
 
 
 class Session:
-    """Runs a stage for its pages. Callbacks run in its thread, between frames, while it holds `lock`."""
+    """Runs a stage for its pages. Callbacks run in its thread, between frames, and never while it is `held`."""
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
-        self.lock = RLock()
+        self._lock = RLock()
         self.closed = Event()
         self.frame_count = 0
         self._audience = Audience()
@@ -39,13 +40,29 @@ class Session:
         self._stepped_at: float | None = None
         self._prepared: set[str] = set()
         self._listed: object = None
+        self._waiting: list[None] = []  # an entry for each thread that wants the lock
+        self._shown_samples = 0
+        self._is_cut_short = False
         stage.on_change = self.invalidate
 
     def start(self) -> None:
-        with self.lock:
+        with self.held():
             if self._thread.ident is None:
                 self.on_end(self.stage.scene.on_edit(self.invalidate))
                 self._thread.start()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Keep its thread from drawing and calling back. A long refinement gives way."""
+        self._waiting.append(None)
+        try:
+            self._lock.acquire()
+        finally:
+            self._waiting.pop()
+        try:
+            yield
+        finally:
+            self._lock.release()
 
     def on_end(self, action: Callable[[], object]) -> None:
         self._endings.callback(action)
@@ -92,7 +109,7 @@ class Session:
         try:
             while not self.closed.is_set():
                 self._awake.clear()
-                with self.lock, self._audience.reporting(repeats=False):
+                with self._lock, self._audience.reporting(repeats=False):
                     self._greet()
                     self._read_inbox()
                     self._advance()
@@ -185,12 +202,20 @@ class Session:
         features = str([settings[name] for name in ("engine", "display", "shadows", "ground", "ambient_occlusion")])
         is_first = features not in self._prepared
         audience.publish("preparing", engine=settings["engine"] if is_first else None)
-        started = monotonic()
+        started, converges = monotonic(), settings["engine"] == "path" and not moving
+        self._is_cut_short, self._shown_samples = False, 0 if moving else self._shown_samples
         try:
-            picture = stage.painter.paint(stage.navigation.camera, options, quality, moving=moving)
+            watch = self._watch if converges else None
+            picture = stage.painter.paint(stage.navigation.camera, options, quality, moving=moving, watch=watch)
         finally:
             audience.publish("preparing", engine=None)
         self._prepared.add(features)
+        if converges:
+            self._refinement = quality if self._is_cut_short and not stage.is_animated else None
+            self._refine_at = monotonic() + patience(quality, 0.0)
+            if picture.samples >= self._shown_samples and not self._stale:
+                self._show(picture, moving=False)
+            return
 
         if moving and not is_first:
             self._governor.record(picture.seconds)
@@ -200,6 +225,18 @@ class Session:
         self._drawn_at = started
         self._refine_at = monotonic() + patience(quality, 0.0 if is_first else picture.seconds)
         self.frame_count += moving
-        audience.publish("warnings", warnings=picture.warnings)
+        self._show(picture, moving=moving)
+
+    def _show(self, picture: Picture, *, moving: bool) -> None:
+        self._shown_samples = picture.samples
+        self._audience.publish("warnings", warnings=picture.warnings)
         figures = {"count": self.frame_count, "seconds": picture.seconds, "samples": picture.samples}
-        audience.announce("frame", picture.data, moving=moving, **figures)
+        self._audience.announce("frame", picture.data, moving=moving, **figures)
+
+    def _watch(self, samples: int, picture: Callable[[], Picture]) -> bool:
+        """Show the path engine's picture each time its samples double, and stop it as soon as anything else waits."""
+        is_needed = self._stale or self._inbox or self._waiting or self._clients != self._audience.clients
+        self._is_cut_short = bool(is_needed or self.closed.is_set() or self.stage.is_animated)
+        if not self._is_cut_short and samples >= 2 * self._shown_samples:
+            self._show(picture(), moving=False)
+        return self._is_cut_short

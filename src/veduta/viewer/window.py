@@ -62,12 +62,12 @@ class Viewer:
     @property
     def camera(self) -> vd.Camera:
         """The camera as it is now. Assign one to go there, or None to frame the scene."""
-        with self._session.lock:
+        with self._session.held():
             return self._stage.navigation.camera
 
     @camera.setter
     def camera(self, camera: vd.Camera | None) -> None:
-        with self._session.lock:
+        with self._session.held():
             self._stage.navigation.place(camera)
         self._session.invalidate()
 
@@ -133,7 +133,7 @@ class Viewer:
     @contextmanager
     def paused(self) -> Iterator[None]:
         """Hold frames and callbacks back, so that several edits from another thread appear together."""
-        with self._session.lock:
+        with self._session.held():
             before, self._pauser = self._pauser, get_ident()
             try:
                 yield

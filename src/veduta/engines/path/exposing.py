@@ -60,12 +60,12 @@ def expose(
     for samples in _passes(path.samples):
         tiles = iter(range(len(counts)))
         while (done := int(counts[-1])) < samples:
-            # Every pixel gets one sample, however short the time.
+            # Every pixel gets one sample, however soon it is told to stop.
             left = path.seconds - (perf_counter() - start) if done else inf
             _run(job, tiles, samples - done, min(left, _REPORT_SECONDS), min(settings.threads, len(counts)))
             fraction = max(counts.mean() / path.samples, (perf_counter() - start) / path.seconds)
             is_stopped = path.on_progress and path.on_progress(Progress(int(counts[-1]), min(fraction, 1.0), picture))
-            if is_stopped or (fraction >= 1 and counts[-1]):
+            if (is_stopped or fraction >= 1) and counts[-1]:
                 return picture(True)
     return picture(True)
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from veduta.errors import SceneError
 from veduta.extras import import_extra
+from veduta.formats.pictures.exr import exr_library
 from veduta.scene.textures import as_pixels, check_size, encoded_size
 
 _RADIANCE_MAGIC, _EXR_MAGIC = b"#?", b"v/1\x01"
@@ -45,7 +46,7 @@ def _decode_radiance(data: bytes, label: str) -> NDArray[Any]:
 
 
 def _decode_exr(data: bytes, label: str) -> NDArray[Any]:
-    exr = import_extra("OpenEXR", "an EXR file", "hdr")
+    exr = exr_library()
     low, high = exr.File(BytesIO(data), header_only=True).header()["dataWindow"]
     width, height = high.astype(int) - low + 1
     check_size(width, height, label)
