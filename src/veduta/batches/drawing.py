@@ -65,7 +65,9 @@ def _files(job: Job, name: str, scene: Scene, world_from_model: Floats, threads:
         for output, encoding in job.encodings.items():
             files[output] = f"{index:0{digits}}{'' if output == 'color' else f'_{output}'}{SUFFIXES[encoding.format]}"
             yield files[output], encoding.encode(arrays)
-        if index == 0 and (color is None or color.format in ("tiff", "exr", "npy")):  # the gallery needs something to show
+        if index == 0 and (
+            color is None or color.format in ("tiff", "exr", "npy")
+        ):  # the gallery needs something to show
             yield PREVIEW, frame.encode("png", "color" if color else outputs[0], preview=True)
         frames.append(frame_record(frame.camera, files))
         lenses.append(intrinsics(frame.camera, frame.size))
