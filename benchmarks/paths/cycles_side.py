@@ -127,6 +127,7 @@ def main() -> None:
 
     def render(samples: int, seed: int, sampler: str) -> Any:
         cycles.samples, cycles.seed, cycles.use_light_tree = samples, seed, sampler == "light tree"
+        bpy.context.scene.update_tag()  # or persistent data would keep the old settings
         bpy.ops.render.render()
         return fetch
 

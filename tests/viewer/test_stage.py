@@ -105,3 +105,13 @@ def test_nodes_keep_their_numbers_while_the_tree_changes(scene):
     listed = outline.describe()
     assert (len(listed["rows"]), listed["more"]) == (MOST_ROWS, True)
     assert (outline.find(rows[0]["node"]), outline.find(rows[2]["node"])) == (None, last)
+
+
+def test_the_path_engine_refines_at_rest_and_gives_way(viewer, visit):
+    page = visit(viewer)
+    viewer.options.update(engine="path", samples=10**7)
+    assert page.next("frame", lambda frame: frame.get("samples", 0) >= 32)["moving"] is False
+    with viewer.paused():  # this would never return if it had to wait for all those samples
+        viewer.options.update(engine="raster", aperture=0.1)
+    page.next("settings", lambda settings: settings["engine"] == "raster")
+    assert np.array_equal(page.saved(), vd.render(viewer.scene, CAMERA, size=SIZE, samples=16).color)

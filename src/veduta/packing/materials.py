@@ -160,6 +160,7 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
 
     if program := material.program(linear_light):
         fields.update(program=program.kernel, uniforms=program.uniforms.address, reads_lights=program.reads_lights)
+        fields["glossy"], fields["specular"] = False, (0, 0, 0)  # it makes its own highlights
         fields["needs_steps"] = fields.get("needs_steps", False) or program.reads_footprint
 
     record = Finish(**fields).keep((program, layers, lit_layers))

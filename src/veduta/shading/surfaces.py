@@ -1,6 +1,7 @@
 """From a hit to the surface there: its place, its normal and its colours."""
 
 from veduta.packing.layers import FIRST_PBR_SLOT
+from veduta.packing.materials import Finish
 from veduta.packing.shapes import Shape
 from veduta.packing.world import Instance, World
 from veduta.shading.barycentrics import interpolate
@@ -38,13 +39,18 @@ def find_surface(world: World, instance: Instance, hits: Hits, lanes: int, surfa
 @inline
 def paint_surface(instance: Instance, hits: Hits, lanes: int, surface: Surface) -> None:
     """Set the rest of a surface: all that only lighting needs."""
-    finish, floats = instance.finish, as_floats(surface)
+    set_values(instance.finish, surface)
+    if len(instance.finish.lit_layers):
+        apply_layers(instance, hits, lanes, surface, instance.finish.lit_layers)
+
+
+@inline
+def set_values(finish: Finish, surface: Surface) -> None:
+    """The material's own, before any texture."""
     surface.emission, surface.occlusion, surface.transmission = finish.emissive, Float(1.0), Float(finish.transmission)
     surface.bent_normal = surface.coat_normal = surface.normal
     for index in range(len(finish.values)):
-        floats[FIRST_PBR_SLOT + index] = Float(finish.values[index])
-    if len(finish.lit_layers):
-        apply_layers(instance, hits, lanes, surface, finish.lit_layers)
+        as_floats(surface)[FIRST_PBR_SLOT + index] = Float(finish.values[index])
 
 
 @inline
