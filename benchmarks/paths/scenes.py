@@ -43,7 +43,9 @@ def write_scene(name: str, folder: Path) -> None:
 
 def _arrays(mesh: Any, matrix: Any, is_smooth: bool) -> dict[str, Any]:
     vertices = vd.transform.apply(matrix, mesh.vertices)
-    arrays = {"vertices": vertices.astype("f4"), "faces": mesh.faces}
+    # The Cornell box has two faces twice, which shade each other in Cycles.
+    _, firsts = np.unique(vertices[mesh.faces].sum(axis=1).round(6), axis=0, return_index=True)
+    arrays = {"vertices": vertices.astype("f4"), "faces": mesh.faces if is_smooth else mesh.faces[np.sort(firsts)]}
     if is_smooth:
         if mesh.normals is None:
             a, b, c = vertices[mesh.faces.T]

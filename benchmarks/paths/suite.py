@@ -1,8 +1,9 @@
 """The time that each renderer takes to reach the same error.
 
 Error is the mean of (picture - converged)² / (converged² + 0.01) over pixels and channels, in linear radiance. Each
-renderer is held to its own converged picture. That is known from several pictures with different seeds: their variance
-is exactly the expected squared error of one, and their mean stands in the denominator.
+renderer is held to its own converged picture: the variance between pictures with different seeds is exactly the
+expected squared error of one. The denominator only weighs the pixels. For that, a long render by Veduta is brought to
+each renderer's own brightness, region by region.
 """
 
 import json
@@ -28,7 +29,8 @@ from veduta.color import to_srgb
 NAMES = [f"path-{name}" for name in scenes.NAMES]
 TARGET = 2
 _SEEDS = 6
-_PEER_SECONDS = 0.7  # a peer gets the fewest samples, a power of 4, that take longer than this
+_PEER_SECONDS = 1.0  # a peer gets the fewest samples, a power of 4, that take longer than this
+_CONVERGED_SAMPLES = 1024
 _REGIONS = 4  # across and down
 _PEERS = {
     "Mitsuba": (sys.executable, "mitsuba_side", ("independent", "multijitter", "ldsampler")),
@@ -51,19 +53,23 @@ def run(names: list[str], settings: Settings) -> Report:
     for name in names:
         with TemporaryDirectory() as folder:
             scenes.write_scene(name.removeprefix("path-"), Path(folder))
-            theirs = {peer: _best(peer, Path(folder), settings) for peer in _PEERS if settings.peers}
-            ours = _curve(Path(folder), settings, [point.error for point in theirs.values()])
+            with _side(sys.executable, "ours", Path(folder), settings) as render:
+                _, converged = render(_CONVERGED_SAMPLES, 0, "")
+                theirs = {peer: _best(peer, Path(folder), settings, converged) for peer in _PEERS if settings.peers}
+                ours = _curve(render, converged, [point.error for point in theirs.values()])
         for peer, point in theirs.items():
             errors, times = np.log([[each.error, each.seconds] for each in reversed(ours)]).T
             seconds = float(np.exp(np.interp(np.log(point.error), errors, times)))
             ratios[peer].append(point.seconds / seconds)
             cells = f"{point.error:.2g}", f"{point.seconds:.2f}", f"{seconds:.2f}", f"{ratios[peer][-1]:.2f}x"
             remarks = f"{point.sampler}, {point.samples} samples", report.at_least(1, ratios[peer][-1], "x")
-            report.row(f"{name}, {peer}", *cells, _rate(point), _rate(ours[-1]), _difference(ours[-1], point), *remarks)
+            report.row(
+                f"{name}, {peer}", *cells, _rate(point), _rate(ours[-1]), _difference(converged, point.mean), *remarks
+            )
         if not theirs:
             report.row(name, f"{ours[-1].error:.2g}", "", f"{ours[-1].seconds:.2f}", "", "", _rate(ours[-1]))
         if settings.pictures:
-            row = np.hstack([point.mean for point in (ours[-1], *theirs.values())]).clip(0, 1)
+            row = np.hstack([converged, *(point.mean for point in theirs.values())]).clip(0, 1)
             Image.fromarray(np.uint8(to_srgb(row) * 255 + 0.5)).save(settings.pictures / f"{name}.png")
     for peer, each in ratios.items():
         if len(each) == len(NAMES):
@@ -78,38 +84,43 @@ def _rate(point: Point) -> str:
     return f"{point.samples * point.mean[..., 0].size / point.seconds / 1e6:.2f}"
 
 
-def _difference(first: Point, second: Point) -> str:
+def _region_means(picture: Any) -> Any:
+    side = len(picture) // _REGIONS
+    return picture.reshape(_REGIONS, side, _REGIONS, side, 3).mean(axis=(1, 3, 4), dtype=float)
+
+
+def _difference(first: Any, second: Any) -> str:
     """The mean and the largest relative difference between the means of sixteen regions."""
-    side = len(first.mean) // _REGIONS
-    a, b = (point.mean.reshape(_REGIONS, side, _REGIONS, side, 3).mean(axis=(1, 3, 4)) for point in (first, second))
-    return f"{np.mean(abs(a / b - 1)):.1%}, {np.max(abs(a / b - 1)):.1%}"
+    apart = abs(_region_means(first) / _region_means(second) - 1)
+    return f"{apart.mean():.1%}, {apart.max():.1%}"
 
 
-def _best(peer: str, folder: Path, settings: Settings) -> Point:
+def _best(peer: str, folder: Path, settings: Settings, converged: Any) -> Point:
     """The peer with the sampler that serves it best."""
     python, module, samplers = _PEERS[peer]
     with _side(python, module, folder, settings) as render:
         samples = 4
         while min(render(samples, 0, samplers[0])[0] for _ in range(2)) < _PEER_SECONDS:
             samples *= 4
-        points = [_measure(render, samples, sampler) for sampler in samplers]
+        points = [_measure(render, converged, samples, sampler) for sampler in samplers]
     return min(points, key=lambda point: point.seconds * point.error)
 
 
-def _curve(folder: Path, settings: Settings, errors: list[float]) -> list[Point]:
+def _curve(render: Any, converged: Any, errors: list[float]) -> list[Point]:
     """Veduta with 1, 2, 4 ... samples, until it is below every error."""
-    with _side(sys.executable, "ours", folder, settings) as render:
-        points = [_measure(render, 1, "")]
-        while points[-1].error > min(errors) if errors else points[-1].seconds < _PEER_SECONDS:
-            points.append(_measure(render, 2 * points[-1].samples, ""))
+    points = [_measure(render, converged, 1, "")]
+    while points[-1].error > min(errors) if errors else points[-1].seconds < _PEER_SECONDS:
+        points.append(_measure(render, converged, 2 * points[-1].samples, ""))
     return points
 
 
-def _measure(render: Any, samples: int, sampler: str) -> Point:
+def _measure(render: Any, converged: Any, samples: int, sampler: str) -> Point:
     render(samples, 0, sampler)  # anything that is compiled or built is done here, untimed
     times, pictures = zip(*(render(samples, seed, sampler) for seed in range(1, _SEEDS + 1)), strict=True)
     mean, variance = np.mean(pictures, axis=0, dtype=float), np.var(pictures, axis=0, dtype=float, ddof=1)
-    return Point(samples, median(times), float(np.mean(variance / (mean * mean + 0.01))), mean, sampler)
+    side = len(mean) // _REGIONS
+    own = converged * np.kron(_region_means(mean) / _region_means(converged), np.ones((side, side)))[..., None]
+    return Point(samples, median(times), float(np.mean(variance / (own * own + 0.01))), mean, sampler)
 
 
 @contextmanager

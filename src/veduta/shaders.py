@@ -79,7 +79,7 @@ def noise(point: Vec3) -> Float:
 
 @inline
 def _lookup(at: Lookup, u: Float | float, v: Float | float, width: Float | float) -> Lookup:
-    at.u, at.v, at.lanes = Float(u), Float(v), 0  # a square footprint takes one read in every lane
+    at.u, at.v, at.lanes, at.thinnest = Float(u), Float(v), 0, 1.0  # a square footprint takes one read
     at.u_across, at.v_across, at.u_down, at.v_down = Float(width), Float(0.0), Float(0.0), Float(width)
     return at
 

@@ -21,7 +21,7 @@ from veduta.simd.lanes import Float, Int, Vec3, lane_index, sqrt
 from veduta.simd.memory import Array, local
 from veduta.simd.records import Record
 
-COUNT, ROWS, COLUMNS, FINE = 1 << 18, 15, 31, 16
+COUNT, ROWS, COLUMNS, FINE = 1 << 18, 16, 31, 24
 SIGNIFICANCE = 0.01 / 40  # shared among the tests
 
 

@@ -4,9 +4,10 @@ from math import pi
 
 from veduta.engines.shots import Shaded, Shot
 from veduta.packing.lights import Lamp
+from veduta.shading.display import brightness
 from veduta.shading.hits import Hits
 from veduta.shading.sampling import GOLDEN_TURN, by_cosine, in_disc, jitter_at, sideways
-from veduta.shading.skies import sky_density, toward_bright_sky
+from veduta.shading.skies import sky_density, sky_light, toward_bright_sky
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Float, Vec3, bits, floor, lane_index, maximum, where
 from veduta.simd.memory import local
@@ -63,12 +64,13 @@ def see_sky(shot: Shot, start: Departure, lanes: int, into: Shaded) -> None:
         if ray & 1:
             x, y = in_disc(jitter, index, count)
             rays.direction = by_cosine(start.normal, x, y)
-            brightness = sky_density(sky, rays.direction)
+            density = sky_density(sky, rays.direction)
         else:
             turn = jitter.turn + index * GOLDEN_TURN
-            rays.direction, brightness = toward_bright_sky(sky, (index + jitter.ring) / count, turn - floor(turn))
+            rays.direction, density = toward_bright_sky(sky, (index + jitter.ring) / count, turn - floor(turn))
         cosine = where(dot(rays.direction, start.face_normal) > 0.0, dot(rays.direction, start.normal), 0.0)
-        weight = where(cosine > 0.0, brightness * cosine / (brightness + cosine * (1.0 / pi)), 0.0)
+        light = brightness(sky_light(sky, rays.direction, Float(0.0)))
+        weight = where(cosine > 0.0, light * cosine / (density + cosine * (1.0 / pi)), 0.0)
         rays.origin = start_above(start, rays.direction)
         seen += light_through(shot.world, shot.tracer, rays, Float(FAR), lanes & bits(weight > 0.0)) * weight
         total += weight

@@ -93,7 +93,7 @@ def shoot(
 def _has_exact_spheres(contents: Contents, settings: Settings) -> bool:
     """The path tracer samples lights by their triangles, so a glowing sphere must be a mesh."""
     if settings.engine == "path":
-        return not contents.radii[contents.traits["emits"]].any()
+        return not contents.radii[contents.traits["glow"] > 0].any()
     return settings.engine == "ray"
 
 

@@ -15,7 +15,7 @@ WIDTHS = (256, 128, 128, 64, 64, 64, 64, 64)  # for roughness 1/8, 2/8 ... 1
 
 def blurred_levels(image: Image) -> list[Image]:
     """The last, for roughness 1, is also what a matte surface reflects."""
-    small, levels = _resized(image, WIDTHS[0]), []
+    small, levels = resized(image, WIDTHS[0]), []
     for number, width in enumerate(WIDTHS, 1):
         if width < small.shape[1]:
             small = _halved(small)
@@ -23,7 +23,7 @@ def blurred_levels(image: Image) -> list[Image]:
     return levels
 
 
-def _resized(image: Image, width: int) -> Image:
+def resized(image: Image, width: int) -> Image:
     """The panorama at `width` by half that, with its light conserved."""
     if image.shape[:2] == (width // 2, width):
         return image

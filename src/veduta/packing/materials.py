@@ -97,7 +97,7 @@ TRAITS = np.dtype(
         ("physical", bool),
         ("is_coated", bool),
         ("lit", bool),
-        ("emits", bool),
+        ("glow", float),  # the most that it emits, in any channel
         ("has_lit_layers", bool),
         ("has_program", bool),
         ("cull_front", bool),
@@ -171,7 +171,7 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         or bool(program and program.sets_alpha)
         or fields["cutoff"] > 1
         or any(layer.held("slot") == SLOTS["alpha"] for layer in layers),
-        emits=any(fields.get("emissive", ())),
+        glow=max(fields.get("emissive", (0,))),
         has_lit_layers=bool(lit_layers),
         has_program=program is not None,
         heeds_alpha=material.alpha_mode != "opaque",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from veduta.color import to_linear
 from veduta.formats.pictures.decoding import decode_panorama
-from veduta.packing.blurring import Image, blurred_levels, polar_angles
+from veduta.packing.blurring import Image, blurred_levels, polar_angles, resized
 from veduta.packing.caching import Derived
 from veduta.packing.colors import Amounts, amounts
 from veduta.packing.radiance import BRIGHTEST, pack_radiance
@@ -21,7 +21,9 @@ from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record
 from veduta.transform import axis_angle, to_matrix
 
-_MOST_CELLS = 512  # across the table for choosing directions
+_MOST_CELLS = 1024  # across the table for choosing directions
+_EVEN_SHARE = 0.05
+_GREY = np.full((3, 1), 1 / 3, np.float32)
 
 
 class Odds(Record):
@@ -58,27 +60,19 @@ class PackedPanorama:
 
     @cached_property
     def _odds(self) -> Odds:
-        brightness = self._image.sum(axis=2, dtype=np.float64) * np.sin(polar_angles(len(self._image)))[:, None]
-        # Filtering spreads a texel's light over its neighbours.
-        brightness += (np.roll(brightness, 1, axis=1) + np.roll(brightness, -1, axis=1)) / 6
-        padded = np.pad(brightness, ((1, 1), (0, 0)), "edge")
-        brightness += (padded[:-2] + padded[2:]) / 6
-        width = min(_MOST_CELLS, 1 << (brightness.shape[1] - 1).bit_length() + 1)
-        cells = _shared_out(_shared_out(brightness, width).T, width // 2).T
-        cells += cells.mean() * 1e-3 + 1e-30  # no direction may be impossible
-        return Odds(rows=_running(cells.sum(axis=1)), cells=_running(cells), width=width, height=width // 2)
+        width = min(_MOST_CELLS, 2 << (self._image.shape[1] - 1).bit_length())
+        light, areas = resized(self._image @ _GREY, width)[..., 0], np.sin(polar_angles(width // 2), dtype=np.float32)
+        # A surface's own rays find the even part of the light well, so these are for the rest (Karlík and others 2019).
+        cells = np.maximum(light - light.mean(axis=1) @ areas / areas.sum(), 0) + light * _EVEN_SHARE + 1e-30
+        rows = _running(cells.sum(axis=1) * areas)
+        return Odds(rows=rows, cells=_running(cells), width=width, height=width // 2)
 
 
-def _shared_out(rows: NDArray[np.float64], count: int) -> NDArray[np.float64]:
-    """Each row's total, divided among `count` equal parts of it."""
-    edges = np.linspace(0, rows.shape[1], count + 1)
-    whole = np.minimum(edges.astype(int), rows.shape[1] - 1)
-    return np.asarray(np.diff(rows.cumsum(axis=1)[:, whole] - rows[:, whole] * (whole + 1 - edges))).clip(0)
-
-
-def _running(weights: NDArray[np.float64]) -> NDArray[np.float32]:
-    sums = np.insert(weights.cumsum(axis=-1), 0, 0, axis=-1)
-    return np.ascontiguousarray(sums / sums[..., -1:], np.float32)
+def _running(weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    sums = np.zeros((*weights.shape[:-1], weights.shape[-1] + 1), np.float32)
+    np.cumsum(weights, axis=-1, out=sums[..., 1:])
+    sums /= sums[..., -1:].copy()
+    return sums
 
 
 _panoramas = Derived[PackedPanorama]()

@@ -2,16 +2,18 @@
 
 from typing import NamedTuple
 
-from veduta.packing.layers import COLOR, NUMBER, Layer
+from veduta.packing.layers import COLOR, NUMBER, SLOTS, Layer
 from veduta.packing.world import Instance
 from veduta.shading.barycentrics import Weights, change_of, interpolate, step_across, step_down
 from veduta.shading.fetching import fetch_corners, fetch_face
 from veduta.shading.hits import Hits, Surface
-from veduta.shading.textures import Lookup, sample_texture
+from veduta.shading.textures import FOR_COLOR, FOR_SHAPE, Lookup, sample_texture
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Vec3, maximum, sqrt, where
 from veduta.simd.memory import Array, as_floats, local, part_of
 from veduta.simd.vectors import cross, dot, normalize, transform_direction
+
+_ALPHA = SLOTS["alpha"]
 
 
 class Chart(NamedTuple):
@@ -35,6 +37,7 @@ def apply_layers(instance: Instance, hits: Hits, lanes: int, surface: Surface, l
         slot, chart = layer.slot, _moved(layer.uv_matrix, _chart(instance, hits, lanes, surface, layer.uv_set))
         if not layer.repeats:
             _aim(at, chart, surface)
+            at.thinnest = FOR_COLOR if layer.kind == COLOR or slot == _ALPHA else FOR_SHAPE
             sample_texture(layer.atlas, at)
         if layer.kind == NUMBER:
             floats[slot] *= layer.bias + dot(at.color, layer.weights)

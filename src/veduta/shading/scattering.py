@@ -57,14 +57,19 @@ def weigh_lobes(scatterer: Scatterer) -> None:
     lobes = scatterer.lobes
     if not scatterer.has_gloss:
         return
-    matte, gloss, coat = largest_part(lobes.matte), largest_part(lobes.mirrored + lobes.scattered), Float(0.0)
+    matte, coat = largest_part(lobes.matte), Float(0.0)
+    gloss = largest_part(lobes.mirrored + lobes.scattered) * _favour(lobes.roughness)
     if lobes.is_coated:
-        matte, coat = matte + largest_part(lobes.sheen_scattered), lobes.coat_mirrored
-    # A faint gloss still makes bright highlights, so it gets more than its share.
+        matte, coat = matte + largest_part(lobes.sheen_scattered), lobes.coat_mirrored * _favour(lobes.coat_roughness)
     glass = largest_part(lobes.passed) if scatterer.has_glass else Float(0.0)
-    gloss, coat = sqrt(gloss * (gloss + matte + glass)), sqrt(coat * (coat + matte + glass))
     share = 1.0 / maximum(matte + gloss + coat + glass, TINY)
     scatterer.for_matte, scatterer.for_gloss, scatterer.for_coat = matte * share, gloss * share, coat * share
+
+
+@inline
+def _favour(roughness: Float) -> Float:
+    """Only its own rays can find what a sharp mirror shows, so it gets more than its share."""
+    return maximum(5.0 - 20.0 * roughness, 1.0)
 
 
 @inline

@@ -7,8 +7,8 @@ from veduta.simd.records import Record
 from veduta.simd.series import rough_log2
 from veduta.simd.vectors import clamp, mix
 
-_MOST_STRETCH = 8.0  # a longer footprint is blurred across
 _TAP_SPACING = 2.0  # in texels, at most; a trilinear read is about that wide
+FOR_COLOR, FOR_SHAPE = 1 / 8, 1 / _TAP_SPACING  # as `thinnest`: the eye misses blur in normals and roughness far less
 
 
 class Lookup(Record):
@@ -22,6 +22,7 @@ class Lookup(Record):
     v_down: Float
     color: Vec3
     lanes: int  # that matter
+    thinnest: float  # the least width for a length of 1; a thinner footprint is blurred across
 
 
 @inline
@@ -48,9 +49,9 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
     size = longest = sqrt(clamp(maximum(across, down), 1.0, 1e30))
     taps = Float(1.0)
     if atlas.anisotropic:
-        size = clamp(abs(across_x * down_y - across_y * down_x) / longest, longest * (1.0 / _MOST_STRETCH), longest)
+        size = clamp(abs(across_x * down_y - across_y * down_x) / longest, longest * at.thinnest, longest)
         size = maximum(size, 1.0)
-        taps = where(mask_of(at.lanes), floor(longest / (size * _TAP_SPACING)) + 1.0, 1.0)
+        taps = where(mask_of(at.lanes), floor(longest / (size * _TAP_SPACING) + 0.999), 1.0)
 
     # The right level is the one whose texels are that wide (Williams 1983). A row of reads covers the length.
     detail = minimum(0.5 * rough_log2(size * size), atlas.last_level)

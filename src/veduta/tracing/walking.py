@@ -14,7 +14,7 @@ from veduta.tracing.singles import trace_singles
 
 _FEWEST_IN_A_PACKET = 3
 _WIDEST_FAN = 0.3  # how far a packet's directions may differ, in radians
-_WIDEST_START = 0.2  # how far its origins may, as a share of the scene
+_WIDEST_START = 0.03  # how far its origins may, as a share of the scene
 
 
 @kernel

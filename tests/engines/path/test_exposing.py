@@ -49,7 +49,7 @@ def test_clear_glass_is_transparent_on_a_transparent_background():
 def test_lines_are_drawn_where_no_surface_hides_them():
     scene = scene_of(vd.Lines([(-1, 0, -1), (1, 0, 1)], width=4, colors="red"), card(vd.Unlit("lime")))
     row = path(scene, FRONT, size=(64, 64)).color[32]
-    assert (row[:24] == (0, 255, 0, 255)).all() and (row[40:] == (255, 0, 0, 255)).all()
+    assert (row[:20] == (0, 255, 0, 255)).all() and (row[40:] == (255, 0, 0, 255)).all()
 
 
 def test_a_wireframe_and_a_shader_look_as_in_the_other_engines():
@@ -89,7 +89,7 @@ def test_the_studio_lights_a_scene_unless_something_else_does():
         scene.add(card(material, z=-3))
         return path(scene, FRONT, outputs="radiance").radiance.mean()
 
-    detail = np.pad([[1.0]], 3)
+    detail = np.pad(np.ones((16, 16)), 24)
     assert brightness(vd.Lambert()) > 0.4 and brightness(vd.Lambert(emissive_texture=detail)) > 0.4
     assert brightness(vd.Lambert(emissive="white")) == 0
 

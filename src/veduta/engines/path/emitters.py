@@ -18,7 +18,7 @@ from veduta.simd.vectors import cross, normalize
 
 DARK, UNLISTED = -1, -2  # an instance that gives no light, and one whose light must be met by chance
 _MOST_LISTED = 1 << 24  # numbers up to this are exact as floats
-_MOSTLY_LIT = 0.25
+_MOSTLY_LIT = 0.1  # of what it would emit without a texture
 
 
 class Emitters(Record):
@@ -43,11 +43,10 @@ def scene_emitters(scene: PackedScene) -> Emitters:
 def _list_emitters(scene: PackedScene) -> Emitters:
     contents, center = scene.contents, scene.bounds.mean(axis=0)
     traits, is_surface = contents.traits, contents.mark_widths == 0
-    firsts = np.where(is_surface & (traits["emits"] | ~traits["lit"] | traits["has_program"]), UNLISTED, DARK).astype(
-        np.int32
-    )
+    emits = traits["glow"] > 0
+    firsts = np.where(is_surface & (emits | ~traits["lit"] | traits["has_program"]), UNLISTED, DARK).astype(np.int32)
     rows, count = [], 0
-    for number in np.flatnonzero(is_surface & traits["emits"]).tolist():
+    for number in np.flatnonzero(is_surface & emits).tolist():
         shape = contents.shapes[contents.shape_numbers[number]]
         if number < _MOST_LISTED and count + len(shape.faces) <= _MOST_LISTED:
             rows.append(_triangles(scene, number, center))
@@ -68,7 +67,7 @@ def _list_emitters(scene: PackedScene) -> Emitters:
     running[:count] = (powers.cumsum() - powers) / powers.sum()
     glows[:, 3] = np.diff(running[: count + 1]) / np.maximum(areas, 1e-30)
     instances = corners[:, 3].astype(int)
-    lit_areas = np.bincount(instances, areas * (glows[:, :3].max(axis=1) > 0.05 * glows[:, :3].max()))
+    lit_areas = np.bincount(instances, areas * glows[:, :3].max(axis=1) / traits["glow"][instances])
     return emitters.set(
         center=[*center, 0.0],
         running=running,

@@ -19,6 +19,7 @@ from veduta.engines.path.lighting import Offers, collect_offers, follow_offer, o
 from veduta.engines.path.plates import add_to
 from veduta.engines.path.vertices import new_vertex
 from veduta.packing.lenses import pixel_rays
+from veduta.packing.skies import Sky
 from veduta.shading.display import brightness
 from veduta.shading.hits import Hits
 from veduta.shading.lobes import Lobes
@@ -36,10 +37,10 @@ from veduta.tracing.searches import FAR, Search
 
 
 @inline
-def start_paths(job: Job, paths: Paths, x: Int, y: Int, sample: int, rays: Hits, search: Search) -> None:
+def start_paths(job: Job, paths: Paths, x: Int, y: Int, sample: Int, rays: Hits, search: Search) -> None:
     """Set `paths`, `rays` and `search` for one sample of these pixels."""
     lens = job.shot.lens
-    paths.pixel, paths.sample, paths.depth, paths.is_view = y * lens.width + x, Int(sample), Int(0), Int(1)
+    paths.pixel, paths.sample, paths.depth, paths.is_view = y * lens.width + x, sample, Int(0), Int(1)
     paths.weight, paths.density = Vec3(1.0), Float(0.0)
     right, down = random_pair(job, paths, FOR_PIXEL)
     begin_camera_rays(job.shot, rays, search, Float(x) + right, Float(y) + down, EVERY_KIND)
@@ -63,12 +64,20 @@ def escape(job: Job, paths: Paths, lanes: int) -> None:
 
     light = where(paths.depth == 0, 0.0, world.ambient)
     if world.sky:
-        share = share_of(paths.density, sky_density(world.sky, paths.direction) * pi)
-        light += sky_light(world.sky, paths.direction, Float(0.0)) * where(paths.density > 0.0, share, 1.0)
+        light += _unsampled_sky(world.sky, paths.direction, paths.density)
     viewing = 0 if is_shown else lanes & bits(paths.is_view != 0)
     if viewing:
         light = _see_backdrop(job, paths, light, viewing)
     add_to(plate.light, paths.pixel, paths.weight * light, Float(paths.depth == 0), lanes)
+
+
+@inline
+def _unsampled_sky(sky: Sky, direction: Vec3, density: Float) -> Vec3:
+    """Its light, less the share that was counted when the ray's vertex sampled it."""
+    light = sky_light(sky, direction, Float(0.0))
+    if not bits(density > 0.0):
+        return light
+    return light * where(density > 0.0, share_of(density, sky_density(sky, direction) * pi), 1.0)
 
 
 @inline
@@ -104,8 +113,7 @@ def _shade_ground(job: Job, paths: Paths, lanes: int) -> None:
     # No path goes on from here, so what its next ray would find is offered by itself.
     light = world.ambient
     if world.sky:
-        share = share_of(onward.density, sky_density(world.sky, onward.direction) * pi)
-        light += sky_light(world.sky, onward.direction, Float(0.0)) * share
+        light += _unsampled_sky(world.sky, onward.direction, onward.density)
     offers.total, offers.number = Float(0.0), Float(0.0)
     offer(offers, onward.direction, Float(FAR), light, 0)
     _add_shadow(job, paths, vertex, offers, lanes)

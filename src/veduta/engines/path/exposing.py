@@ -24,7 +24,7 @@ from veduta.simd.pool import side_by_side
 if TYPE_CHECKING:
     from veduta.engines.frame import Frame
 
-_LARGEST_PASS = 32  # samples
+_LARGEST_PASS = 64  # samples
 _REPORT_SECONDS = 0.1
 _STUDIO_DIMMING = 0.72  # so that matte surfaces are as bright as in the other engines
 _spare_pools: list[Pool] = []

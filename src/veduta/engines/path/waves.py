@@ -15,7 +15,6 @@ from veduta.engines.path.jobs import FOR_CHOICES, FOR_DIRECTION, Job, Paths, Ver
 from veduta.engines.path.lighting import Offers, collect_offers, follow_offer
 from veduta.engines.path.plates import TILE, add_to
 from veduta.engines.path.vertices import find_vertex, new_vertex
-from veduta.raster.tiles import BLOCK, lane_x, lane_y
 from veduta.shading.hits import NOTHING, Hits
 from veduta.shading.lobes import Lobes
 from veduta.shading.sampling import scramble
@@ -24,6 +23,7 @@ from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
     WIDTH,
     Float,
+    Int,
     Vec3,
     bits,
     each_bit,
@@ -42,9 +42,8 @@ from veduta.tracing.passing import trace_solid
 from veduta.tracing.scene_trees import EVERY_KIND
 from veduta.tracing.searches import FAR, Search, begin_search
 
-_RECORDS = 256
+_RECORDS = 512
 _BINS = 256  # instances that share one are shaded side by side
-_BLOCKS_ACROSS = TILE // BLOCK
 _SURE_BOUNCES = 2  # Russian roulette starts after these
 _BRIGHTEST = 1e30
 
@@ -69,16 +68,13 @@ def expose_tile(job: Job, pool: Pool, tile: int, samples: int) -> None:
     lens, rays, search, plate = job.shot.lens, local(Hits), local(Search), job.plate
     left, top = tile % plate.columns * TILE, tile // plate.columns * TILE
     started, half, count = 0, 0, 0
-    while count or started < samples * _BLOCKS_ACROSS * _BLOCKS_ACROSS:
-        # Top up, a block of pixels to a record.
-        while count < _RECORDS and started < samples * _BLOCKS_ACROSS * _BLOCKS_ACROSS:
-            block, sample, paths = (
-                started // samples,
-                plate.counts[tile] + started % samples,
-                pool.records[half + count],
-            )
-            x, y = left + block % _BLOCKS_ACROSS * BLOCK + lane_x(), top + block // _BLOCKS_ACROSS * BLOCK + lane_y()
-            started, lanes = started + 1, bits((x < lens.width) & (y < lens.height))
+    while count or started < samples * TILE * TILE:
+        # Top up. Neighbouring lanes take samples of one pixel, or of near ones, so that their rays keep together.
+        while count < _RECORDS and started < samples * TILE * TILE:
+            pixel = Int((Float(started + lane_index()) + 0.5) / samples)
+            sample, paths = started + lane_index() - pixel * samples + plate.counts[tile], pool.records[half + count]
+            x, y = left + _even_bits(pixel), top + _even_bits(pixel >> 1)
+            started, lanes = started + WIDTH, bits((x < lens.width) & (y < lens.height))
             if lanes:
                 start_paths(job, paths, x, y, sample, rays, search)
                 count += _extend(job, paths, rays, search, lanes)
@@ -92,6 +88,13 @@ def expose_tile(job: Job, pool: Pool, tile: int, samples: int) -> None:
                 fields[field] = gather(pool.numbers, places + field * WIDTH)
             count += _step(job, paths, bits(lane_index() < living - first))
     plate.counts[tile] += samples
+
+
+@inline
+def _even_bits(number: Int) -> Int:
+    """One coordinate along a Z-shaped curve through the tile."""
+    number = number & 0x111 | number >> 1 & 0x222
+    return number & 3 | number >> 2 & 12 | number >> 4 & 16
 
 
 @inline
@@ -133,7 +136,7 @@ def _step(job: Job, paths: Paths, lanes: int) -> int:
 
     # Russian roulette: a faint path ends early, and those that go on count for it.
     weight = paths.weight * vertex.tint * onward.weight
-    chance = where(paths.depth < _SURE_BOUNCES, 1.0, minimum(sqrt(largest_part(weight)), 1.0))
+    chance = where(paths.depth < _SURE_BOUNCES, 1.0, minimum(1.5 * sqrt(largest_part(weight)), 1.0))
     going &= bits((survival < chance) & (largest_part(weight) > 0.0) & ((paths.depth < job.bounces) | job.finds_light))
     if not going:
         return 0
