@@ -1,5 +1,6 @@
 """The command group, which also turns errors and warnings into single lines."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,3 +63,4 @@ def _describe(error: Exception) -> str:
 @click.version_option(__version__, message="veduta %(version)s")
 def main() -> None:
     """Render 3D models on the CPU, with no GPU, OpenGL or display."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or NumPy's own threads spin on every core as it loads

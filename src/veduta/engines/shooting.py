@@ -69,15 +69,19 @@ class Shooting:
         if settings.needs_rays:
             from veduta.engines.ray_stages import add_ray_stages
 
+            contents.textures.decode_all(settings.threads)  # such a frame is too dear to draw twice
             add_ray_stages(shot, flat, scene, lens, settings)
 
         effort = prod(settings.size) * max(len(self._pattern), 1) + table.face_count
         effort *= _RAY_EFFORT if settings.needs_rays else 1
         self._threads = min(settings.threads, 1 + effort // _EFFORT_FOR_A_THREAD)
-        self._settings, self._with_layers = settings, contents.has_see_through
+        self._settings, self._with_layers, self._textures = settings, contents.has_see_through, contents.textures
 
     def develop(self) -> tuple[dict[str, NDArray[Any]], bool]:
         """The outputs' arrays, and whether they show anything."""
+        return self._textures.supply(self._draw, self._settings.threads)
+
+    def _draw(self) -> tuple[dict[str, NDArray[Any]], bool]:
         settings = self._settings
         film, arrays = load_film(settings.outputs, settings.size, settings.look)
         return arrays, _run(self.shot.set(film=film), settings, self._threads, self._pattern, self._with_layers)

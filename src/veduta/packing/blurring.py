@@ -49,16 +49,16 @@ def polar_angles(height: int) -> NDArray[np.float64]:
 def _blur(image: Image, alpha: float) -> Image:
     height, width = image.shape[:2]
     sines, cosines = np.sin(polar_angles(height), dtype=np.float32), np.cos(polar_angles(height), dtype=np.float32)
-    turns = np.cos(np.arange(width // 2 + 1) * (2 * pi / width), dtype=np.float32)
+    transform = np.fft.hfft(np.eye(width // 2 + 1), width, axis=0)[: width // 2 + 1].astype(np.float32)
+    turns = np.cos(np.arange(len(transform)) * (2 * pi / width), dtype=np.float32)
 
     # Weigh every row of the source, at every longitude to one side, for each row of the northern half.
-    north = slice(height // 2)
-    n_l = np.outer(sines[north], sines)[..., None] * turns
-    n_l += np.outer(cosines[north], cosines)[..., None]
-    spread = n_l * np.float32((alpha**2 - 1) / 2) + np.float32((alpha**2 + 1) / 2)  # GGX at the half vector
-    weights = np.maximum(n_l, 0) * sines[:, None] / (spread * spread)
-    kernel = np.fft.hfft(weights, width)[..., : width // 2 + 1]
-    kernel = np.ascontiguousarray((kernel / kernel[..., 0].sum(axis=1)[:, None, None]).transpose(2, 0, 1))
+    kernel = np.empty((len(turns), height // 2, height), np.float32)
+    for row in range(height // 2):
+        n_l = np.outer(turns, sines[row] * sines) + cosines[row] * cosines
+        spread = n_l * np.float32((alpha**2 - 1) / 2) + np.float32((alpha**2 + 1) / 2)  # GGX at the half vector
+        waves = transform @ (np.maximum(n_l, 0) * sines / (spread * spread))
+        kernel[:, row] = waves / waves[0].sum()
 
     # The southern half is the northern half of the picture upside down.
     spectrum = np.fft.rfft(np.concatenate([image, image[::-1]], axis=2).transpose(1, 0, 2), axis=0)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 from veduta.packing.texels import Atlas
-from veduta.packing.textures import ALPHA, SRGB, STORED, pack_texture
+from veduta.packing.textures import ALPHA, SRGB, STORED, decode_texture, pack_texture
 from veduta.scene.materials import Lit, Material
 from veduta.scene.pbr import PBR
 from veduta.scene.textures import Texture
@@ -169,6 +169,7 @@ def _source(use: Use, linear_light: bool) -> tuple[Atlas | None, tuple[float, ..
         return atlas, (gain, gain, 1.0)
     if atlas is None and use.bias + gain != 1:
         atlas = pack_texture(_WHITE, [STORED])[STORED]
+        decode_texture(_WHITE)
     if use.field == "alpha":
         gain *= 1.000001  # filtering rounds, and must not open an opaque texel
     green, blue = (gain * (use.texture.channel == each) for each in "gb")

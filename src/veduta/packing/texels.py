@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Vec3, floor, maximum, minimum, sqrt
-from veduta.simd.memory import Array, Int32, gather_square
+from veduta.simd.memory import Array, Byte, Int32, gather_square
 from veduta.simd.records import Record
 
 REPEAT, CLAMP, MIRROR = range(3)
@@ -30,6 +30,7 @@ class Atlas(Record):
     wrap_v: int
     nearest: bool
     anisotropic: bool
+    was_missed: Array[Byte]  # a kernel that finds no texels sets this, and the frame is drawn again with them
 
 
 class Level(NamedTuple):

@@ -1,6 +1,6 @@
 """Decodes images and builds their atlases."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.color import to_linear
+from veduta.errors import SceneError
 from veduta.formats.pictures.decoding import decode_picture
 from veduta.packing.caching import Derived
 from veduta.packing.texels import (
@@ -47,35 +48,48 @@ class _Source(Record):
 _atlases = Derived[dict[int, Atlas | None]]()
 
 
-def pack_texture(texture: Texture, readings: Iterable[int]) -> dict[int, Atlas | None]:
-    """A texture's atlases, with at least these readings. The pixels are decoded once for all that are missing."""
+def pack_texture(texture: Texture, readings: Collection[int]) -> dict[int, Atlas | None]:
+    """A texture's atlases, with at least these readings. Colours stay empty until `decode_texture`."""
     atlases = _atlases.get(texture.original, None, dict)
-    if missing := set(readings) - atlases.keys():
-        image = texture.image
-        pixels = decode_picture(image, f"the image of {texture!r}") if isinstance(image, bytes) else image
-        if pixels.dtype.kind == "f":
-            pixels = np.rint(pixels * 65535).astype(np.uint16)
-        atlases.update({reading: _read(texture, pixels, reading) for reading in missing})
+    for reading in readings:
+        if reading != ALPHA and reading not in atlases:
+            atlases.setdefault(reading, _empty_atlas(texture))
+    if ALPHA in readings and ALPHA not in atlases:  # whether it has any decides how a surface is drawn
+        decode_texture(texture, with_alpha=True)
     return atlases
 
 
-def _read(texture: Texture, pixels: NDArray[Any], reading: int) -> Atlas | None:
+def empty_atlases(texture: Texture) -> dict[int, Atlas]:
+    atlases = _atlases.get(texture.original, None, dict).copy()
+    return {reading: atlas for reading, atlas in atlases.items() if atlas and atlas.held("texels") is None}
+
+
+def decode_texture(texture: Texture, with_alpha: bool = False) -> None:
+    """Fill its empty atlases. The pixels are decoded once for them all."""
+    empty, image = empty_atlases(texture), texture.image
+    if not empty and not with_alpha:
+        return
+    pixels = decode_picture(image, f"the image of {texture!r}") if isinstance(image, bytes) else image
+    if pixels.shape[1::-1] != texture.size:
+        raise SceneError(f"the image of {texture!r} is damaged: it is not the size that its header gives")
+    if pixels.dtype.kind == "f":
+        pixels = np.rint(pixels * 65535).astype(np.uint16)
     channels = pixels.shape[2]
-    if reading != ALPHA:
-        return _build_atlas(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), reading == SRGB)
-    if channels % 2 or pixels[..., -1].min() == np.iinfo(pixels.dtype).max:
-        return None
-    return _build_atlas(texture, pixels, (channels - 1,) * 3, False)
+    for reading, atlas in empty.items():
+        texels = _texels(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), reading == SRGB)
+        atlas.set(texels=vars(atlas).setdefault("first_texels", texels))  # another thread may be reading its own
+    if with_alpha:
+        alpha = None
+        if channels % 2 == 0 and pixels[..., -1].min() < np.iinfo(pixels.dtype).max:
+            alpha = _empty_atlas(texture).set(texels=_texels(texture, pixels, (channels - 1,) * 3, False))
+        _atlases.get(texture.original, None, dict).setdefault(ALPHA, alpha)
 
 
-def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> Atlas:
-    height, width = pixels.shape[:2]
+def _empty_atlas(texture: Texture) -> Atlas:
+    width, height = texture.size
     last_level = max(width, height).bit_length() - 1 if texture.filter in ("trilinear", "anisotropic") else 0
-    stride = width + LEVEL_GAP * (last_level + 1) + WIDTH  # rows are written a whole set of lanes at a time
-    rows = height + 2 + (max(height // 2, 1) + 2) * (last_level > 0)
-    atlas = Atlas(
-        texels=np.empty(rows * stride, np.int32),
-        stride=stride,
+    return Atlas(
+        stride=width + LEVEL_GAP * (last_level + 1) + WIDTH,  # rows are written a whole set of lanes at a time
         width=width,
         height=height,
         last_level=last_level,
@@ -83,7 +97,14 @@ def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ..
         wrap_v=WRAPS.index(texture.wrap[1]),
         nearest=texture.filter == "nearest",
         anisotropic=texture.filter == "anisotropic",
+        was_missed=np.zeros(1, np.uint8),
     )
+
+
+def _texels(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> NDArray[np.int32]:
+    atlas, height = _empty_atlas(texture), len(pixels)
+    rows = height + 2 + (max(height // 2, 1) + 2) * (atlas.held("last_level") > 0)
+    texels = np.empty(rows * atlas.held("stride"), np.int32)
     source = _Source(
         pixels=pixels.view(np.uint8),
         pixel_size=pixels.shape[2] * pixels.itemsize,
@@ -91,8 +112,8 @@ def _build_atlas(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ..
         wide=pixels.itemsize == 2,
         codes=_codes(1 << 8 * pixels.itemsize, decode_srgb),
     )
-    _build_mipmaps.run(source, atlas)
-    return atlas
+    _build_mipmaps.run(source, atlas.set(texels=texels))
+    return texels
 
 
 @cache

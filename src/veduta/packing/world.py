@@ -11,20 +11,18 @@ from numpy.typing import NDArray
 
 from veduta.errors import SceneError
 from veduta.packing.caching import Derived
+from veduta.packing.demand import SceneTextures
 from veduta.packing.lights import MOST_SHADER_LIGHTS, Lamp, pack_lights
-from veduta.packing.materials import TRAITS, Finish, pack_material, textures_used
+from veduta.packing.materials import TRAITS, Finish, pack_material
 from veduta.packing.shapes import TRIANGLES, Shape, pack_shape
 from veduta.packing.skies import Sky
 from veduta.packing.texels import Atlas
-from veduta.packing.textures import pack_texture
 from veduta.packing.units import FARTHEST, working_scale
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.layout import Layout
-from veduta.scene.textures import Texture
 from veduta.simd.lanes import Double4, Float4
 from veduta.simd.memory import Array, Int32, Uniform3
-from veduta.simd.pool import for_each
 from veduta.simd.records import Record
 
 _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
@@ -68,7 +66,7 @@ class Contents:
     """What a scene is made of, which outlasts the moving of its nodes."""
 
     def __init__(self, layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
-        _decode_textures(layout, linear_light, with_color, threads)
+        self.textures = SceneTextures(layout.materials, linear_light, with_color, threads)
         self.shapes = [pack_shape(geometry, linear_light) for geometry in layout.geometries]
         self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
 
@@ -86,14 +84,6 @@ class Contents:
         self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
         matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
         self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
-
-
-def _decode_textures(layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
-    readings: dict[Texture, set[int]] = {}
-    for material in layout.materials:
-        for use in textures_used(material, with_color):
-            readings.setdefault(use.texture.original, set()).update(use.readings(linear_light))
-    for_each(lambda item: pack_texture(*item), list(readings.items()), threads)
 
 
 class PackedScene:

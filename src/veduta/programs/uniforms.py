@@ -9,7 +9,7 @@ from veduta.arguments import as_array, read_only, refusal
 from veduta.color import Color, as_color
 from veduta.errors import SceneError
 from veduta.packing.colors import amounts
-from veduta.packing.textures import ALPHA, SRGB, STORED, pack_texture
+from veduta.packing.textures import ALPHA, SRGB, STORED, decode_texture, pack_texture
 from veduta.programs.interfaces import UNIFORM_TYPES, Sampler, check_name, record_of
 from veduta.scene.textures import Texture
 from veduta.simd.records import Record
@@ -82,6 +82,7 @@ def _packed(value: Any, linear_light: bool) -> Any:
     if isinstance(value, Texture):
         reading = SRGB if linear_light else STORED
         atlases = pack_texture(value, (reading, ALPHA))
+        decode_texture(value)
         return Sampler(color=atlases[reading], alpha=atlases[ALPHA])
     if isinstance(value, Color):
         return amounts(value, linear_light)

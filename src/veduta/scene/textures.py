@@ -164,7 +164,7 @@ def as_pixels(image: Any) -> NDArray[Any]:
         raise refusal("image", "a path, bytes, a Pillow image or an array of shape (H, W) or (H, W, 1 to 4)", image)
     check_size(pixels.shape[1], pixels.shape[0], "image")
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
-        return read_only(pixels.astype(f"u{pixels.itemsize}", order="C"))
+        return read_only(pixels.astype(f"u{pixels.itemsize}", order="C", copy=not hasattr(image, "getpalette")))
     dtype, full = (np.float32, 1) if pixels.dtype.kind in "fb" else (np.uint8, 255)
     low, high = float(pixels.min()), float(pixels.max())
     if not -0.01 < low <= high < full + 0.01:  # resampling overshoots a little

@@ -2,7 +2,20 @@
 
 from veduta.packing.texels import MIRROR, REPEAT, Atlas, Level, bilinear, fetch_square, find_level
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, bits, floor, largest, mask_of, maximum, minimum, sqrt, where
+from veduta.simd.lanes import (
+    Float,
+    Int,
+    Mask,
+    Vec3,
+    bits,
+    floor,
+    largest,
+    mask_of,
+    maximum,
+    minimum,
+    sqrt,
+    where,
+)
 from veduta.simd.records import Record
 from veduta.simd.series import rough_log2
 from veduta.simd.vectors import clamp, mix
@@ -39,27 +52,37 @@ def _texel_center(t: Float, size: int) -> Float:
     return (minimum(floor(t * size), size - 1) + 0.5) / size
 
 
-@kernel
-def sample_texture(atlas: Atlas, at: Lookup) -> None:
-    """Set `at.color`."""
-    # Measure the pixel's footprint in texels: its longer side, and its width across that.
+@inline
+def _footprint(atlas: Atlas, at: Lookup) -> tuple[Float, Float, Mask]:
+    """A pixel's length and width in texels, and whether its length runs across the picture rather than down."""
     across_x, across_y = at.u_across * atlas.width, at.v_across * atlas.height
     down_x, down_y = at.u_down * atlas.width, at.v_down * atlas.height
     across, down = across_x * across_x + across_y * across_y, down_x * down_x + down_y * down_y
-    size = longest = sqrt(clamp(maximum(across, down), 1.0, 1e30))
-    taps = Float(1.0)
+    width = length = sqrt(clamp(maximum(across, down), 1.0, 1e30))
     if atlas.anisotropic:
-        size = clamp(abs(across_x * down_y - across_y * down_x) / longest, longest * at.thinnest, longest)
-        size = maximum(size, 1.0)
-        taps = where(mask_of(at.lanes), floor(longest / (size * _TAP_SPACING) + 0.999), 1.0)
+        width = clamp(abs(across_x * down_y - across_y * down_x) / length, maximum(length * at.thinnest, 1.0), length)
+    return length, width, across > down
 
-    # The right level is the one whose texels are that wide (Williams 1983). A row of reads covers the length.
-    detail = minimum(0.5 * rough_log2(size * size), atlas.last_level)
+
+@kernel
+def sample_texture(atlas: Atlas, at: Lookup) -> None:
+    """Set `at.color`."""
+    if not len(atlas.texels):
+        atlas.was_missed[0], at.color = 1, Vec3(0.5)
+        return
+    length, width, is_across = _footprint(atlas, at)
+    detail = minimum(0.5 * rough_log2(width * width), atlas.last_level)  # texels as wide as that (Williams 1983)
     level = Int(detail)
     fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
-    share, each = detail - Float(level), 1.0 / taps
-    long_u, long_v = where(across > down, at.u_across, at.u_down), where(across > down, at.v_across, at.v_down)
-    total = Vec3(0.0)
+    share = detail - Float(level)
+    if not at.lanes & bits(length > width * _TAP_SPACING):
+        at.color = _trilinear(atlas, fine, coarse, share, at.u, at.v)
+        return
+
+    # A row of reads covers a long footprint.
+    taps = where(mask_of(at.lanes), floor(length / (width * _TAP_SPACING) + 0.999), 1.0)
+    long_u, long_v = where(is_across, at.u_across, at.u_down), where(is_across, at.v_across, at.v_down)
+    total, each = Vec3(0.0), 1.0 / taps
     for tap in range(int(largest(taps))):
         along = (tap + 0.5) * each - 0.5
         u, v = where(taps > 1.0, at.u + long_u * along, at.u), where(taps > 1.0, at.v + long_v * along, at.v)
