@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from benchmarks import fidelity, memory, overlay, pbr, readers, shaders, startup, turntable, viewer
+from benchmarks import fidelity, memory, overlay, pbr, readers, shaders, startup, threads, turntable, viewer
 from benchmarks.batch import suite as batch
 from benchmarks.paths import suite as paths
 from benchmarks.raster import suite as raster
@@ -16,7 +16,22 @@ from benchmarks.rays import suite as rays
 from benchmarks.settings import Settings, assets
 
 # A suite is a module with `NAMES`, its cases, and `run(names, settings)`, which prints and returns a `Report`.
-SUITES = [raster, pbr, rays, paths, overlay, shaders, startup, turntable, viewer, fidelity, readers, memory, batch]
+SUITES = [
+    raster,
+    pbr,
+    rays,
+    paths,
+    overlay,
+    shaders,
+    startup,
+    threads,
+    turntable,
+    viewer,
+    fidelity,
+    readers,
+    memory,
+    batch,
+]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 

@@ -25,7 +25,7 @@ class Case(NamedTuple):
 
 _FULL_HD = (1920, 1080)
 _SIZES = {
-    "box": [(256, 256)],
+    "box": [(256, 256), (1024, 1024)],
     "bunny": [(256, 256), (1024, 1024)],
     "igea": [(1024, 1024)],
     "dense": [_FULL_HD],  # the bunny subdivided twice

@@ -16,9 +16,9 @@ from benchmarks.settings import Settings
 from benchmarks.timing import take_turns
 
 NAMES = list(CASES)
-MEAN_TARGET = 3
-CASE_TARGET = 2
-BOX_TARGET = 0.5  # the box measures the cost of a call, and is left out of the mean
+MEAN_TARGET = 4
+CASE_TARGET = 2.5
+BOX_TARGETS = {256: 0.5, 1024: 1}  # the box measures the cost of a call and of pixels, and is left out of the mean
 PSNR_TARGET = 35
 COMPARED_VIEWS = 3
 
@@ -63,7 +63,7 @@ def _compare(case: Case, widths: list[int], settings: Settings, report: Report) 
         f"{ratio:.2f}x",
         f"{agreement:.1f}",
         f"{versions[best]}, {widths[best]}",
-        report.at_least(BOX_TARGET if case.model == "box" else CASE_TARGET, ratio, "x"),
+        report.at_least(BOX_TARGETS[case.size[0]] if case.model == "box" else CASE_TARGET, ratio, "x"),
         report.at_least(PSNR_TARGET, agreement, " dB"),
     )
     return ratio
