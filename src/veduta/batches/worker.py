@@ -13,7 +13,7 @@ from threading import Thread
 
 from veduta.batches.drawing import draw_model
 from veduta.batches.tasks import Drawn, Outcome, Task
-from veduta.engines.rendering import warm_up
+from veduta.engines.warming import warm_up
 from veduta.errors import VedutaError
 
 _unpickle = lru_cache(maxsize=1)(pickle.loads)

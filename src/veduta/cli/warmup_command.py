@@ -9,7 +9,7 @@ def warmup() -> None:
 
     The result is kept in your cache folder, or in VEDUTA_CACHE_DIR if that is set.
     """
-    from veduta.engines.rendering import warm_up
+    from veduta.engines.warming import warm_up
 
     warm_up()
     click.echo("The renderer is compiled.")

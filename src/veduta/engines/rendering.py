@@ -9,7 +9,7 @@ from veduta.arguments import as_choice, as_flag, as_integer, as_non_negative, as
 from veduta.engines.diagnosis import why_empty
 from veduta.engines.film import TONE_MAPS, Look
 from veduta.engines.frame import Frame
-from veduta.engines.outputs import OUTPUTS, as_outputs
+from veduta.engines.outputs import as_outputs
 from veduta.engines.patterns import POSITIONS
 from veduta.engines.settings import MAX_BOUNCES, Settings, as_path_settings
 from veduta.engines.shooting import LIGHT_OUTPUTS, Shooting
@@ -146,23 +146,3 @@ def _as_samples(samples: Any) -> int:
 
 def _as_occlusion(value: Any) -> bool | float:
     return bool(value) if isinstance(value, bool | np.bool_) else as_non_negative(value, "ambient_occlusion")
-
-
-def warm_up() -> None:
-    """Compile every kernel now, by drawing a small scene that needs them all."""
-    from veduta.engines.casting import cast
-    from veduta.scene.environments import Environment
-    from veduta.scene.geometry import Mesh
-    from veduta.scene.materials import Phong
-    from veduta.scene.pbr import PBR
-    from veduta.scene.shapes import axes, cylinder
-
-    scene, can = Scene(), cylinder()
-    scene.add(Mesh(can.vertices, can.faces), material=Phong(texture=[[0.5]], opacity=0.5, mirror="white"))
-    scene.add(axes())
-    scene.add(can, material=PBR())
-    scene.environment = Environment(np.ones((1, 2, 3)), background=True)
-    for engine in ENGINES:
-        render(scene, size=(16, 16), engine=engine, samples=1, outputs=OUTPUTS, ground="shadow", ambient_occlusion=True)
-    render(scene, Camera.from_opencv(np.eye(3), size=(4, 4), fisheye=True))
-    cast(scene, (0, 0, 0), (0, 0, 1))
