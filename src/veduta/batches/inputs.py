@@ -9,7 +9,7 @@ from pathlib import Path
 
 from veduta.arguments import refusal
 from veduta.errors import SceneError
-from veduta.formats.detection import _FORMAT_BY_SUFFIX
+from veduta.formats.detection import FORMAT_BY_SUFFIX
 
 Input = str | os.PathLike[str]
 _WILDCARD = re.compile(r"[*?[]")
@@ -27,7 +27,7 @@ def find_models(inputs: Input | Iterable[Input]) -> dict[Path, Path]:
             raise refusal("inputs", "files, folders or glob patterns", entry)
         base, files = _expand(Path(entry))
         if not files:
-            raise SceneError(f"there is no model in {os.fspath(entry)!r}; they end in {', '.join(_FORMAT_BY_SUFFIX)}")
+            raise SceneError(f"there is no model in {os.fspath(entry)!r}; they end in {', '.join(FORMAT_BY_SUFFIX)}")
         for file in files:
             # A link keeps its own name, which may be all that tells its format.
             models.setdefault(Path(os.path.realpath(file.parent), file.name), file.relative_to(base))
@@ -49,7 +49,7 @@ def _expand(path: Path) -> tuple[Path, list[Path]]:
 def _models_at(path: Path) -> Iterator[Path]:
     """A file if it is a model, or the models below a folder. Hidden ones and linked folders are passed over."""
     if not path.is_dir():
-        if path.suffix[1:].lower() in _FORMAT_BY_SUFFIX:
+        if path.suffix[1:].lower() in FORMAT_BY_SUFFIX:
             yield path
         return
     for child in sorted(path.iterdir()):

@@ -6,10 +6,8 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import NamedTuple
 
-from veduta.formats.detection import choose_format
-from veduta.formats.loading import _name_and_content, _read
+from veduta.formats.loading import read_model
 from veduta.formats.references import References
-from veduta.formats.source import Source
 from veduta.scene.graph import Scene
 
 
@@ -60,9 +58,7 @@ def contents(stamp: Stamp | None, lookups: list[Lookup]) -> list[str | None]:
 def load_watched(model: Path, root: Path | None, *, lights: bool) -> tuple[Scene, list[Lookup]]:
     """As `load`, and also every file that the model asked for."""
     references = _Watched(model, root)
-    source = Source(*_name_and_content(model), references, lights=lights)
-    scene = _read(source, choose_format(source, None))
-    source.report()
+    scene = read_model(model, references, None, lights)
     return scene, [Lookup(*question, stamp) for question, stamp in references.answers.items()]
 
 

@@ -7,11 +7,11 @@ from typing import Literal
 from veduta.errors import SceneError
 from veduta.formats.source import LFS_ADVICE, LFS_POINTER, Source
 
-_FORMAT_BY_SUFFIX = {
+FORMAT_BY_SUFFIX = {
     "gltf": "gltf", "glb": "gltf", "obj": "obj", "ply": "ply", "stl": "stl", "off": "off", "xyz": "xyz", "pts": "xyz",
     "3mf": "3mf", "dae": "dae", "step": "step", "stp": "step", "urdf": "urdf",
 }  # fmt: skip
-_KNOWN = ", ".join(_FORMAT_BY_SUFFIX)
+_KNOWN = ", ".join(FORMAT_BY_SUFFIX)
 _OTHER_SUFFIXES = {".3ds", ".blend", ".fbx", ".iges", ".igs", ".usd", ".usda", ".usdc", ".usdz"}
 _OTHER_FORMAT = f"in a format that Veduta cannot read; export one of {_KNOWN}"
 _UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -38,7 +38,7 @@ _NOT_MODELS: dict[bytes | tuple[bytes, ...], str] = {
 def choose_format(source: Source, requested: str | None) -> str:
     """The format to read `source` as: the one requested, else its suffix's, else its content's."""
     label = PurePath(source.name).suffix if requested is None else str(requested)
-    claimed = _FORMAT_BY_SUFFIX.get(label.lower().removeprefix("."))
+    claimed = FORMAT_BY_SUFFIX.get(label.lower().removeprefix("."))
     if requested is not None and claimed is None:
         raise SceneError(f"format must be one of {_KNOWN}, not {requested!r}")
     if not source.data or source.data.isspace():

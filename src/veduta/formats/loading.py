@@ -42,9 +42,13 @@ def load(
     """
     if root is not None and not (isinstance(root, str | os.PathLike) and Path(root).is_dir()):
         raise SceneError(f"root must be an existing folder, not {root!r}")
-    name, data = _name_and_content(source)
     path = Path(source) if isinstance(source, str | os.PathLike) else None
-    model = Source(name, data, References(path, None if root is None else Path(root)), lights=lights)
+    return read_model(source, References(path, None if root is None else Path(root)), format, lights)
+
+
+def read_model(source: object, references: References, format: str | None, lights: bool) -> Scene:
+    """`load`, with any other files found by `references`."""
+    model = Source(*_name_and_content(source), references, lights=lights)
     scene = _read(model, choose_format(model, format))
     model.report()
     return scene

@@ -8,7 +8,7 @@ from veduta.packing.world import World
 from veduta.shading.hits import Surface
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, Mask, Vec3, maximum, minimum, where
+from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, maximum, minimum, where
 from veduta.simd.memory import Array, part_of
 from veduta.simd.records import Record
 from veduta.simd.series import power
@@ -75,7 +75,9 @@ def reflected(finish: Finish, surface: Surface, to_eye: Vec3, lamp: Lamp, beam: 
 
 @inline
 def highlight(normal: Vec3, to_eye: Vec3, to_light: Vec3, is_blinn: Mask, shininess: Float) -> Float:
-    aim = where(is_blinn, dot(normal, normalize(to_light + to_eye)), -dot(reflect(to_light, normal), to_eye))
+    aim = dot(normal, normalize(to_light + to_eye))
+    if bits(~is_blinn):
+        aim = where(is_blinn, aim, -dot(reflect(to_light, normal), to_eye))
     return where(dot(normal, to_light) > 0.0, power(minimum(aim, 1.0), shininess), 0.0)
 
 
