@@ -7,6 +7,7 @@ import pytest
 
 import veduta as vd
 from tests.rigs import ALL_OUTPUTS, FRONT, busy_scene, card, output, scene_of
+from veduta.errors import collect_warnings
 
 
 def path(scene, camera=None, **options):
@@ -69,6 +70,14 @@ def test_the_ground_is_as_dark_as_a_ball_hides_its_sky(light):
     camera = vd.Camera.orthographic((0, 0, 5), (0, 0, 0), (0, 1, 0), height=0.01)
     found = path(scene, camera, size=(8, 8), samples=256, ground="shadow", outputs="radiance").radiance
     assert 1 - found.mean() == pytest.approx(1 / (1 + 1.5**2) ** 1.5, rel=0.02)
+
+
+def test_a_glowing_ball_casts_no_shadow_of_its_own():
+    scene = vd.Scene(background="white", up="+z")
+    scene.add(vd.sphere(1), material=vd.Lambert(emissive="white"), position=(1.5, 0, 1))
+    camera = vd.Camera.orthographic((0, 0, 5), (0, 0, 0), (0, 1, 0), height=0.01)
+    with collect_warnings():
+        assert (path(scene, camera, size=(8, 8), samples=16, ground="shadow").color == 255).all()
 
 
 def test_a_lens_blurs_by_its_circle_of_confusion():
@@ -144,8 +153,6 @@ def test_an_empty_scene_warns():
 
 
 def test_no_model_gives_a_pixel_that_is_not_finite(assets):
-    from veduta.errors import collect_warnings
-
     suffixes = {".gltf", ".glb", ".obj", ".stl", ".ply", ".off", ".3mf", ".dae", ".urdf", ".xyz"}
     models = sorted(each for each in assets.rglob("*") if each.suffix.lower() in suffixes)
     assert len(models) > 100

@@ -21,7 +21,7 @@ from veduta.engines.path.vertices import new_vertex
 from veduta.packing.lenses import pixel_rays
 from veduta.packing.skies import Sky
 from veduta.shading.display import brightness
-from veduta.shading.hits import Hits
+from veduta.shading.hits import NOTHING, Hits
 from veduta.shading.lobes import Lobes
 from veduta.shading.refraction import backdrop_share
 from veduta.shading.scattering import Scattered, Scatterer, scatter
@@ -121,6 +121,11 @@ def _shade_ground(job: Job, paths: Paths, lanes: int) -> None:
 
 @kernel
 def _add_shadow(job: Job, paths: Paths, vertex: Vertex, offers: Offers, lanes: int) -> None:
-    total, offers.is_lamp = offers.total, Int(1)
+    total, source = offers.total, offers.instance
+    offers.is_lamp, offers.instance = Int(1), Int(NOTHING)  # only what is in the way matters, not an emitter's texture
     follow_offer(job, vertex, offers, lanes)
-    add_to(job.plate.ground, paths.pixel, Vec3(total - brightness(offers.light), total, 0.5), Float(0.0), lanes)
+    is_far_side = (source != NOTHING) & (
+        offers.blocker == source
+    )  # a glowing ball does not shade the floor from itself
+    lit = where(is_far_side, 0.0, Vec3(total - brightness(offers.light), total, 0.0))
+    add_to(job.plate.ground, paths.pixel, lit + Vec3(0.0, 0.0, 0.5), Float(0.0), lanes)

@@ -38,6 +38,7 @@ class Offers(Record):
     face: Int
     mean_glow: Vec3  # what that triangle was taken to emit
     is_lamp: Int
+    blocker: Int  # an instance that its shadow ray met, or NOTHING
     total: Float  # the brightness of all offers
     number: Float  # from 0 to 1; it decides between them
 
@@ -138,11 +139,13 @@ def follow_offer(job: Job, vertex: Vertex, offers: Offers, lanes: int) -> None:
     shot, rays, amount = job.shot, local(Hits), brightness(offers.light)
     lanes &= bits(amount > 0.0)
     light = where(mask_of(lanes), offers.light * (offers.total / amount), 0.0)
+    rays.instance = Int(NOTHING)
     if lanes:
         rays.origin, rays.direction = start_above(vertex.start, offers.direction), offers.direction
         end = offers.distance - dot(rays.origin - vertex.start.position, rays.direction)
         # No path can find a lamp through glass, so its light is let straight through instead.
         light *= light_through(shot.world, shot.tracer, rays, end, lanes, bits(offers.is_lamp != 0))
+    offers.blocker = rays.instance
     varied = bits((offers.instance != NOTHING) & (brightness(light) > 0.0))
     if varied and job.emitters.is_varied:
         glow = local(Vec3, 1)
