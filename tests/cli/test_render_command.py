@@ -133,3 +133,10 @@ def test_joints(veduta, pose):
     scene = vd.load(ARM)
     scene.set_joints(degrees=[-90, 2])
     np.testing.assert_array_equal(Image.open("out.png"), vd.render(scene, size=(40, 40)).color)
+
+
+@pytest.mark.parametrize("command", ["render", "turntable --frames 1"])
+def test_ambient_replaces_the_studio_lights(veduta, command):
+    assert veduta(f"{command} square.obj -o out.png --size 32 --ambient 0.5").exit_code == 0
+    with Image.open("out.png") as picture:
+        assert picture.getpixel((picture.width // 2, picture.height // 2)) == (188, 0, 0, 255)

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any
 import click
 
 import veduta as vd
-from veduta.cli.options import environment_options
+from veduta.cli.options import ambient_option, environment_options
 from veduta.cli.render_command import render
 from veduta.cli.terminal import show
 from veduta.cli.viewpoint import Viewpoint
@@ -45,9 +45,9 @@ def span(text: str) -> tuple[float, float]:
               help="The distance from the model's centre.  [default: so that it fits]")  # fmt: skip
 @click.option("--normalize", is_flag=True, help="Centre each model, and scale its longest side to 1.")
 @click.option("--lights", is_flag=True, help="Keep the models' own lights.")
-@click.option("--ambient", type=float, metavar="X", help="Even light from all round, in place of the studio lights.")
+@ambient_option
 @environment_options
-@click.option("--format", default="png", show_default=True, metavar="NAME", help="png, jpg, webp, tiff or npy.")
+@click.option("--format", default="png", show_default=True, metavar="NAME", help="png, jpg, webp, tiff, exr or npy.")
 @click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Models at once.  [default: one a core]")
 @click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Threads for each model.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a model that takes longer.")

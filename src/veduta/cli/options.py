@@ -16,6 +16,9 @@ root_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder in which the model may read textures and other files.",
 )
+ambient_option = click.option(
+    "--ambient", type=click.FloatRange(min=0), metavar="X", help="Even light from all round, in place of the studio's."
+)
 
 
 def environment_options(command: Callable[..., None]) -> Callable[..., None]:

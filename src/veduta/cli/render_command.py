@@ -36,6 +36,7 @@ _INTERRUPTED = 130  # the status that shells give Ctrl+C
 @click.option("--seed", type=int, default=0, show_default=True, help="Changes the grain.")
 @click.option("--outputs", default="color", metavar="NAMES", help="What to render, such as color,depth,normal.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: transparent]")
+@options.ambient_option
 @options.environment_options
 @click.option("--exposure", type=float, default=1.0, show_default=True, help="A factor on the light.")
 @click.option("--tone-map", type=click.Choice(["auto", "neutral", "aces", "none"]), default="auto", show_default=True,
@@ -65,6 +66,7 @@ def render(
     model_format: str | None,
     outputs: str,
     background: str | None,
+    ambient: float | None,
     environment: "vd.Environment | None",
     up: str | None,
     time: float | None,
@@ -104,7 +106,7 @@ def render(
         _rehearse(**settings)
 
     scene = vd.load(sys.stdin.buffer if model == STREAM else model, format=model_format, root=root)
-    scene.variant, scene.environment = variant, environment
+    scene.variant, scene.ambient, scene.environment = variant, ambient, environment
     if joints:
         scene.set_joints(degrees=joints)
     if time is not None:

@@ -25,6 +25,7 @@ _AS_IN_RENDER = (
 @click.option("--fps", type=float, help="Frames a second.  [default: a turn in three seconds]")
 @click.option("--turn", type=click.Choice(["model", "camera"]), default="model", show_default=True,
               help="Turn the model under its lights, or walk round both.")  # fmt: skip
+@options.ambient_option
 @options.environment_options
 @click.option("--quality", type=int, help="From 1 to 100, for MP4, WebP and JPEG.")
 def turntable(
@@ -33,6 +34,7 @@ def turntable(
     frames: int | None,
     quality: int | None,
     background: str | None,
+    ambient: float | None,
     environment: "vd.Environment | None",
     up: str | None,
     variant: str | None,
@@ -53,7 +55,7 @@ def turntable(
     backdrop = None if background is None else as_color(background, "--background")
 
     scene = vd.load(model, root=root)
-    scene.variant, scene.environment = variant, environment
+    scene.variant, scene.ambient, scene.environment = variant, ambient, environment
     scene.background = backdrop or scene.background
     scene.up = up or scene.up
     movie = vd.turntable(scene, frames=frames, **settings)

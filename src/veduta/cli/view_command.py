@@ -17,6 +17,7 @@ from veduta.cli import options
 @click.option("--size", type=options.size, metavar="WxH", help="Fix the picture's size.  [default: the window's]")
 @click.option("--engine", default="raster", show_default=True, metavar="NAME", help="The engine to start with.")
 @click.option("--background", metavar="COLOR", help="A CSS name or hex colour.  [default: the page's]")
+@options.ambient_option
 @options.environment_options
 @click.option("--up", type=click.Choice(["+x", "-x", "+y", "-y", "+z", "-z"]), metavar="AXIS",
               help="The model's up axis, such as +z.  [default: the format's]")  # fmt: skip
@@ -31,6 +32,6 @@ def view(
     """Look at a model in the browser, until Ctrl+C."""
     scene = vd.load(model, root=root)
     scene.background = background or scene.background
-    scene.environment = settings.pop("environment")
+    scene.ambient, scene.environment = settings.pop("ambient"), settings.pop("environment")
     scene.up = up or scene.up
     vd.Viewer(scene, title=model.name, **settings).show(open_browser=browser)

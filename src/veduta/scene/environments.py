@@ -58,6 +58,7 @@ class Environment(Tracked):
 
     @property
     def panorama(self) -> Panorama:
+        """The image, before `color`, `intensity` and `rotation` apply."""
         return self._panorama
 
     def __repr__(self) -> str:

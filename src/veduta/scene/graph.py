@@ -119,6 +119,7 @@ class Node(Posable):
 
     @property
     def children(self) -> tuple[Node, ...]:
+        """The nodes directly below, in the order they were added."""
         return tuple(self._children)
 
     def remove(self) -> None:

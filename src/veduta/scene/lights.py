@@ -78,7 +78,10 @@ class LocalLight(Light):
 
 
 class PointLight(LocalLight):
-    """Shines all round from its node. It takes `radius`, `falloff`, `range` and the arguments of `Light`."""
+    """Shines all round from its node, as a ball of some `radius`. With `falloff` it weakens as 1 / distance².
+
+    It also takes `color`, `intensity`, `ambient`, `specular`, and a `range` at which it has faded to nothing.
+    """
 
 
 class SpotLight(LocalLight):

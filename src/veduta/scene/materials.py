@@ -90,6 +90,7 @@ class Material(Tracked):
 
     @property
     def changes_geometry(self) -> bool:
+        """Whether `applied_to` gives something else than it is given."""
         return False
 
     def applied_to(self, geometry: "Geometry", linear_light: bool) -> "Geometry":
@@ -106,7 +107,7 @@ class Material(Tracked):
 
 
 class Unlit(Material):
-    """Shows its colour as it is, whatever the lights. See `Material` for the arguments."""
+    """Shows its colour as it is, whatever the lights. The colour, the texture and the geometry's colours multiply."""
 
 
 class Lit(Material):
@@ -147,7 +148,7 @@ class Lit(Material):
 
 
 class Lambert(Lit):
-    """A matte surface. It also takes the arguments of `Lit` and `Material`."""
+    """A matte surface. It also takes the arguments of `Unlit`."""
 
 
 class Phong(Lit):

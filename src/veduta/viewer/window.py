@@ -57,6 +57,7 @@ class Viewer:
 
     @property
     def scene(self) -> vd.Scene:
+        """What is shown."""
         return self._stage.scene
 
     @property
@@ -105,9 +106,11 @@ class Viewer:
         return self._add(Slider(label, low, high, value, on_change, step))
 
     def button(self, label: str, on_click: Callable[[], object]) -> Control:
+        """Add a button to the panel."""
         return self._add(Button(label, on_click))
 
     def checkbox(self, label: str, value: bool, on_change: Callable[[bool], object]) -> Control:
+        """Add a checkbox to the panel."""
         return self._add(Checkbox(label, value, on_change))
 
     def choice(self, label: str, options: Iterable[Any], value: Any, on_change: Callable[[Any], object]) -> Control:
