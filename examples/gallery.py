@@ -152,7 +152,9 @@ def hills(v, uniforms):
 
 def chart(f, uniforms):
     land = mix(uniforms.sand, uniforms.grass, smoothstep(0.02, 0.12, f.height))
-    land = mix(mix(land, uniforms.rock, smoothstep(0.3, 0.7, f.height)), uniforms.snow, smoothstep(0.85, 0.95, f.height))
+    land = mix(
+        mix(land, uniforms.rock, smoothstep(0.3, 0.7, f.height)), uniforms.snow, smoothstep(0.85, 0.95, f.height)
+    )
     water = mix(uniforms.shallows, uniforms.deep, smoothstep(0.0, 0.6, -f.height))
     contour = smoothstep(0.0, 0.09, abs(fract(10 * f.height) - 0.5))
     light = f.ambient
