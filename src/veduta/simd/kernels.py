@@ -3,9 +3,10 @@
 import ctypes
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from hashlib import blake2b
 from numbers import Real
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
@@ -28,11 +29,12 @@ class Inline:
         self.function = cast(FunctionType, function)
         self.name = f"{function.__module__}.{function.__name__}"
         self.__doc__ = function.__doc__
+        self._body = _describe_body(self.function)
 
     @cached_property
     def used(self) -> list[Any]:
         """The functions, classes and constants that the body names, directly or through a module."""
-        function, names = self.function, self.function.__code__.co_names
+        function, names = self.function, sorted(self.function.__code__.co_names)
         values = [function.__globals__[name] for name in names if name in function.__globals__]
         values += [cell.cell_contents for cell in function.__closure__ or ()] + list(function.__defaults__ or ())
         modules = [value for value in values if isinstance(value, ModuleType)]
@@ -52,8 +54,7 @@ class Inline:
 
     @cached_property
     def _own_digest(self) -> str:
-        code = self.function.__code__
-        return _digest((self.name, code.co_code, code.co_consts, code.co_names, list(map(_describe, self.used))))
+        return _digest((self.name, self._body, list(map(_describe, self.used))))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -131,6 +132,24 @@ def is_users_function(value: object) -> bool:
 
 def _digest(parts: object) -> str:
     return blake2b(repr(parts).encode(), digest_size=10).hexdigest()
+
+
+def _describe_body(function: FunctionType) -> object:
+    """Our own functions stand for their source, which unlike bytecode is the same in every version of Python.
+
+    A user's function may have no file, or one that has been edited since, so it stands for its bytecode.
+    """
+    code = function.__code__
+    if not (function.__module__ or "").startswith("veduta."):
+        return code.co_code, code.co_consts, code.co_names
+    source = Path(code.co_filename)
+    return _file_digest(source, source.stat().st_mtime_ns), code.co_firstlineno
+
+
+@cache
+def _file_digest(path: Path, _modified: int) -> str:
+    """The time is an argument so that a module that is edited and reloaded is read again."""
+    return _digest(path.read_bytes())
 
 
 _record_digests: dict[type, str] = {}
