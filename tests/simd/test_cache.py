@@ -48,6 +48,14 @@ def test_with_nowhere_to_write_code_is_built_each_time(tmp_path):
     assert [cached("entry", lambda code=code: code) for code in (b"first", b"second")] == [b"first", b"second"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="this system has no permission bits")
+def test_other_users_may_read_the_cache_but_not_change_it(folder):
+    before = os.umask(0o022)
+    cached("entry", lambda: b"code")
+    os.umask(before)
+    assert [path.stat().st_mode & 0o077 for path in (folder, folder / "entry.o")] == [0o055, 0o044]
+
+
 def test_a_failed_write_leaves_no_draft(folder):
     (folder / "entry.o").mkdir(parents=True)
     assert cached("entry", lambda: b"code") == b"code"
