@@ -1,5 +1,9 @@
-"""Renders seeded, unreasonable scenes, and casts rays at them. Each must give finite answers or a SceneError."""
+"""Renders seeded, unreasonable scenes, and casts rays at them. Each must give finite answers or a SceneError.
 
+For a longer run: VEDUTA_CHECK_BOUNDS=1 python -m tests.engines.fuzzing FIRST_SEED LAST_SEED
+"""
+
+import sys
 import warnings
 from functools import partial
 
@@ -9,6 +13,16 @@ import veduta as vd
 from tests.rigs import ALL_OUTPUTS
 
 EXTREMES = [0, 1e-40, 1e-19, 1e-6, 1e6, 1e19, -1e19, 3e38, 1e300, np.inf, -np.inf, np.nan]
+PBR_TEXTURES = sorted(name for name in dir(vd.PBR) if name.endswith("_texture"))
+PBR_FRACTIONS = (
+    *("metallic", "roughness", "specular", "transmission", "clearcoat", "clearcoat_roughness", "sheen_roughness"),
+    *("iridescence", "occlusion_strength"),
+)
+PBR_AMOUNTS = (
+    *("ior", "thickness", "attenuation_distance", "normal_scale", "clearcoat_normal_scale"),
+    *("iridescence_ior", "iridescence_thinnest", "iridescence_thickness"),
+)
+PBR_COLORS = ("color", "emissive", "specular_color", "attenuation_color", "sheen_color")
 
 
 class Dice:
@@ -82,6 +96,85 @@ class Dice:
         }
 
 
+class PhysicalDice(Dice):
+    """Adds all of `PBR`, environments and the path engine. Half its scenes are of a plain shape, so that paths last."""
+
+    def __init__(self, seed):
+        super().__init__(seed)
+        self.is_plain = self.pick(True, False)
+
+    def numbers(self, *shape):
+        return self.random.normal(size=shape) if self.is_plain else super().numbers(*shape)
+
+    def some(self, names, make):
+        share = self.pick(0.1, 0.5, 0.9)
+        return {name: make() for name in names if self.random.random() < share}
+
+    def color(self):
+        return self.pick("black", "white", "red", tuple(self.random.random(3)), vd.linear(self.amount(), 0.5, 0))
+
+    def texture(self):
+        image = self.random.random((self.pick(1, 2, 7), self.pick(1, 3, 33), self.pick(1, 2, 3, 4)))
+        image = self.pick(image, image, image.round(), image * 0 + 0.5)
+        return vd.Texture(image, filter=self.pick("nearest", "bilinear", "trilinear", "anisotropic")).using(
+            channel=self.pick(None, *"rgba"), uv_set=self.pick(0, 0, 1, 2, 3), scale=self.pick(1, 1, 0, -3, 1e9)
+        )
+
+    def material(self):
+        if self.pick(True, False, False):
+            return super().material()
+        return vd.PBR(
+            **self.some(PBR_TEXTURES, self.texture),
+            **self.some(PBR_FRACTIONS, lambda: self.pick(0, 1, 1e-30, self.random.random(), self.random.random())),
+            **self.some(PBR_AMOUNTS, self.amount),
+            **self.some(PBR_COLORS, self.color),
+            opacity=self.pick(1, 1, 1, 0.6),
+            alpha_mode=self.pick("auto", "cutout", "opaque"),
+            wireframe=self.pick(*[False] * 6, True, "red"),
+            cull=self.pick("none", "none", "back", "front"),
+            shading=self.pick("smooth", "flat"),
+        )
+
+    def geometry(self):
+        shape = self.pick(super().geometry, super().geometry, vd.box, partial(vd.sphere, segments=8))()
+        if type(shape) is vd.Mesh:
+            count = len(shape.vertices)
+            shape.tangents = self.pick(None, super().numbers(count, 4))
+            shape.extra_uv = self.pick(None, super().numbers(count, 2, 2))
+        return shape
+
+    def scene(self):
+        scene = super().scene()
+        scene.background, scene.ambient = self.pick(None, "white"), self.pick(None, None, 0, self.amount())
+        if self.pick(True, False):
+            image = super().numbers(self.pick(1, 2, 9), self.pick(1, 4, 31), 3)
+            turn, is_shown = self.pick(0, 77, 1e20), self.pick(True, False)
+            scene.environment = vd.Environment(image, intensity=self.amount(), rotation=turn, background=is_shown)
+        return scene
+
+    def camera(self):
+        lens = {"size": self.size, "distortion": self.numbers(4) * 0.1, "fisheye": self.pick(True, False)}
+        pose, focal = np.column_stack([np.eye(3), (0, 0, 3)]), self.pick(3, 30)
+        distorted = partial(vd.Camera.from_opencv, [[focal, 0, 5], [0, focal, 4], [0, 0, 1]], pose, **lens)
+        return self.pick(lambda: None, super().camera, super().camera, distorted)()
+
+    def frame_options(self):
+        self.size = self.pick((1, 1), (13, 9), (35, 33))
+        options = {"size": self.size, "tone_map": self.pick("auto", "aces", "none"), "exposure": self.amount()}
+        if self.pick(True, False):
+            return {**options, **self.ray_options(), "samples": self.pick(1, 4), "bounces": self.pick(0, 1, 6)}
+        return {
+            **options,
+            "engine": "path",
+            "samples": self.pick(1, 3, 8),
+            "bounces": self.pick(0, 1, 12, 100),
+            "ground": self.pick(None, "shadow"),
+            "aperture": self.pick(0, 0, self.amount()),
+            "focus": self.pick(None, self.amount()),
+            "seed": self.pick(0, 2**62),
+        }
+
+
 def check_queries(dice, scene):
     shape, dtype = dice.pick((), (5,), (40,), (7, 9)), dice.pick(np.float32, np.float64)
     with np.errstate(over="ignore"):
@@ -103,16 +196,42 @@ def check(seed):
         frame = vd.render(scene, dice.camera(), size=size, samples=samples, outputs=ALL_OUTPUTS, **options)
     except vd.SceneError:
         return False
-    for name in ALL_OUTPUTS:
-        assert np.isfinite(getattr(frame, name)).all(), f"{name} is not finite"
+    check_finite(frame)
     return True
 
+
+def check_physical(seed):
+    """As `check`. The scene is drawn twice, on different threads, so that any read of unset memory may show."""
+    dice = PhysicalDice(seed)
+    try:
+        options, scene, camera = dice.frame_options(), dice.scene(), dice.camera()
+        first, second = (vd.render(scene, camera, outputs=ALL_OUTPUTS, threads=each, **options) for each in (1, 3))
+    except vd.SceneError:
+        return False
+    check_finite(first)
+    for name in ALL_OUTPUTS:
+        assert getattr(first, name).tobytes() == getattr(second, name).tobytes(), f"{name} does not repeat"
+    return True
+
+
+def check_finite(frame):
+    for name in ALL_OUTPUTS:
+        assert np.isfinite(getattr(frame, name)).all(), f"{name} is not finite"
+
+
+def run(checker, seeds):
+    drawn = 0
+    for seed in seeds:
+        print(checker.__name__, seed, flush=True)  # a bad index ends the process without a word
+        drawn += checker(seed)
+    assert drawn > len(seeds) / 2
+
+
+ONCE_FAILED = {check: [3714, 4193, 5029, 5080, 5112], check_physical: []}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     warnings.simplefilter("error", RuntimeWarning)
-    drawn = 0
-    for seed in range(1000):
-        print(seed, flush=True)  # a bad index ends the process without a word
-        drawn += check(seed)
-    assert drawn > 500
+    asked = sys.argv[1:] and range(*map(int, sys.argv[1:]))
+    run(check, asked or [*range(1000), *ONCE_FAILED[check]])
+    run(check_physical, asked or [*range(300), *ONCE_FAILED[check_physical]])
