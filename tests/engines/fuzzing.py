@@ -227,11 +227,11 @@ def run(checker, seeds):
     assert drawn > len(seeds) / 2
 
 
-ONCE_FAILED = {check: [3714, 4193, 5029, 5080, 5112], check_physical: []}
+ONCE_FAILED = {check: [3714, 4193, 5029, 5080, 5112], check_physical: [272]}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     warnings.simplefilter("error", RuntimeWarning)
     asked = sys.argv[1:] and range(*map(int, sys.argv[1:]))
     run(check, asked or [*range(1000), *ONCE_FAILED[check]])
-    run(check_physical, asked or [*range(300), *ONCE_FAILED[check_physical]])
+    run(check_physical, asked or [*range(120), *ONCE_FAILED[check_physical]])

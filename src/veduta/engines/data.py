@@ -32,7 +32,7 @@ def write_plain_data(shot: Shot, tile: Tile, block: int, seen: Seen) -> None:
     if len(film.distance):
         x, y = pixel_centers(tile, block)
         _, direction = pixel_rays(lens, x, y)
-        write_numbers(film, tile, block, film.distance, depth * length(direction))
+        write_numbers(film, tile, block, film.distance, where(hit, depth * length(direction), 0.0))
     if len(film.object_id):
         write_numbers(film, tile, block, film.object_id, object_id)
     if len(film.face_id):

@@ -95,6 +95,8 @@ class PackedScene:
         self.scale = working_scale(float((high / 2 - low / 2).max()))
         if self.scale < working_scale(FARTHEST):
             raise SceneError(f"scene is over {FARTHEST:g} across; look for a stray vertex, or scale it down")
+        if float(max(-low.min(), high.max())) * self.scale > 1e300:
+            raise SceneError("scene is too far from the origin for its size; look for a stray position")
         self.bounds = np.array([low, high]) * self.scale
         self.lighting = pack_lights(scene, flat, self.scale)
         if len(self.lighting.lamps) > MOST_SHADER_LIGHTS and contents.traits["reads_lights"].any():

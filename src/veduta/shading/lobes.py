@@ -128,7 +128,8 @@ def gloss_reflected(lobes: Lobes, to_light: Vec3, spread: Float) -> Vec3:
     light = mix(lobes.head_on, lobes.grazing, share) * facets
     if lobes.is_coated:
         light += lobes.sheen * (fuzz(dot(lobes.normal, half), lobes.n_v, n_l, lobes.sheen_roughness) * n_l)
-        n_v, n_l = dot(lobes.coat_normal, lobes.to_eye), maximum(dot(lobes.coat_normal, to_light), 0.0)
+        n_v = maximum(dot(lobes.coat_normal, lobes.to_eye), LEAST_COSINE)
+        n_l = maximum(dot(lobes.coat_normal, to_light), 0.0)
         facets = _facets(lobes.coat_normal, half, n_v, n_l, lobes.coat_roughness, spread)
         light += lobes.coat * (_VARNISH + (1.0 - _VARNISH) * share) * facets
     return light
