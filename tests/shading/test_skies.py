@@ -136,3 +136,18 @@ def test_a_lamp_ends_at_its_range():
         return output("radiance", scene, size=(1, 1), samples=1)[0, 0, 0]
 
     assert [light(None), light(4), light(1.9)] == pytest.approx([1 / 4, 15 / 64, 0])
+
+
+@pytest.mark.parametrize("linear_light", [True, False])
+def test_a_picture_behind_the_scene_keeps_its_bytes(linear_light):
+    sky = vd.Environment(np.full((2, 4, 3), (200, 128, 60), np.uint8), background=True)
+    scene = scene_of(card(vd.Lambert()), environment=sky, linear_light=linear_light)
+    picture = output("color", scene, size=(16, 8))
+    assert picture[..., :3] == pytest.approx(np.full((8, 16, 3), (200, 128, 60)), abs=1.01)
+
+
+@pytest.mark.parametrize(("engine", "step"), [("raster", 35), ("path", 22)])
+def test_the_studio_tells_the_sides_of_a_box_apart(engine, step):
+    frame = vd.render(vd.box(), size=(48, 48), engine=engine, outputs=("color", "normal"))
+    top, front, side = (np.median(frame.color[frame.normal[..., axis] > 0.9, 0]) for axis in (1, 2, 0))
+    assert top - front > step and front - side > step and side > 100

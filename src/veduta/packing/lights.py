@@ -45,6 +45,7 @@ class Lighting(NamedTuple):
     has_local_lamps: bool = False
     environment: Environment | None = None
     up: str = "+y"
+    linear_light: bool = True
 
     def lamps_for(self, view_from_world: NDArray[np.float64]) -> NDArray[Any]:
         """The lamps in world space."""
@@ -57,7 +58,7 @@ class Lighting(NamedTuple):
     def sky_for(self, view_from_world: NDArray[np.float64], has_pbr: bool, with_odds: bool) -> Sky | None:
         """The environment, if the frame needs one."""
         if self.environment is not None:
-            return pack_sky(self.environment, self.up, with_odds)
+            return pack_sky(self.environment, self.up, with_odds, self.linear_light)
         return studio_sky(view_from_world, with_odds) if self.follows_camera and has_pbr else None
 
 
@@ -70,7 +71,8 @@ def pack_lights(scene: Scene, flat: FlatScene, scale: float) -> Lighting:
     parts += [amounts(light.ambient, linear) for light in flat.layout.lights]
     red, green, blue = map(sum, zip(*parts, strict=True))
     lamps = _pack_lamps(flat, scale, linear)
-    return Lighting(lamps, (red, green, blue), False, bool(lamps["is_local"].any()), scene.environment, scene.up)
+    has_local_lamps = bool(lamps["is_local"].any())
+    return Lighting(lamps, (red, green, blue), False, has_local_lamps, scene.environment, scene.up, linear)
 
 
 @cache
@@ -101,4 +103,4 @@ def _pack_lamps(flat: FlatScene, scale: float, linear_light: bool) -> NDArray[An
 
 
 def _unit(vectors: NDArray[Any]) -> NDArray[Any]:
-    return np.asarray(vectors / np.maximum(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)), 1e-300))
+    return np.asarray(vectors / np.maximum(np.hypot.reduce(vectors, axis=-1, keepdims=True), 1e-300))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta.color import to_linear
+from veduta.color import to_linear, to_srgb
 from veduta.formats.pictures.decoding import decode_panorama
 from veduta.packing.blurring import Image, blurred_levels, polar_angles, resized
 from veduta.packing.caching import Derived
@@ -78,10 +78,15 @@ def _running(weights: NDArray[np.float32]) -> NDArray[np.float32]:
 _panoramas = Derived[PackedPanorama]()
 
 
-def pack_sky(environment: Environment, up: str, with_odds: bool) -> Sky:
+def pack_sky(environment: Environment, up: str, with_odds: bool, linear_light: bool = True) -> Sky:
     panorama = environment.panorama
-    packed = _panoramas.get(panorama, None, lambda: PackedPanorama(_linear_image(panorama)))
-    tint = amounts(environment.color, True, environment.intensity)
+
+    def pack() -> PackedPanorama:
+        image = _linear_image(panorama)
+        return PackedPanorama(image if linear_light else to_srgb(image))
+
+    packed = _panoramas.get(panorama, linear_light, pack)
+    tint = amounts(environment.color, linear_light, environment.intensity)
     return packed.sky(_sky_from_world(up, environment.rotation), tint, with_odds)
 
 

@@ -10,7 +10,7 @@ from veduta.scene.lights import DirectionalLight, studio_lights
 _SOFTBOXES = {"key": (0.42, 0.34), "fill": (0.28, 0.55), "rim": (0.5, 0.3)}  # half their width and height, 1 away
 _EDGE = 0.12
 # The room's brightness from floor to ceiling: a darker band under the horizon outlines shiny curves.
-_HEIGHTS, _GREYS = (-1.0, -0.45, -0.12, 0.04, 0.45, 1.0), (0.4, 0.3, 0.1, 0.55, 0.38, 0.6)
+_HEIGHTS, _GREYS = (-1.0, -0.45, -0.12, 0.04, 0.45, 1.0), (0.34, 0.26, 0.08, 0.5, 0.36, 0.65)
 
 
 def studio_image() -> Image:

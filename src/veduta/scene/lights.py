@@ -116,7 +116,7 @@ def studio_lights() -> Scene:
     from veduta.scene.graph import Scene  # the graph holds lights, so it imports this module
 
     rig = Scene()
-    rig.add(DirectionalLight((0.5, -0.65, -0.7), angle=14, intensity=0.72), name="key")
-    rig.add(DirectionalLight((-0.8, 0.1, -0.55), angle=40, intensity=0.22), name="fill")
-    rig.add(DirectionalLight((-0.45, -0.55, 0.7), angle=40, intensity=0.25), name="rim")
+    rig.add(DirectionalLight((0.48, -0.75, -0.58), angle=14, intensity=0.8), name="key")
+    rig.add(DirectionalLight((-0.6, 0.25, -0.75), angle=40, intensity=0.17), name="fill")
+    rig.add(DirectionalLight((-0.25, -0.7, 0.7), angle=40, intensity=0.3), name="rim")
     return rig
