@@ -61,6 +61,7 @@ class Finish(Record):
     is_frosted: bool
     is_solid: bool  # rather than a thin sheet of glass
     absorption: Uniform3  # the halvings of light in one scene unit
+    thickness: float  # in the mesh's units
 
     # A user's fragment shader.
     program: Callable[..., int]
@@ -219,6 +220,7 @@ def _pbr_fields(material: PBR, linear_light: bool) -> dict[str, Any]:
         "transmission": material.transmission,
         "is_frosted": material.transmission > 0 and material.roughness > _SMOOTH_GLASS,
         "is_solid": material.transmission > 0 and material.thickness > 0,
+        "thickness": min(material.thickness, 1e18),
         "absorption": [min(-log2(min(max(part, 1e-6), 1)) / distance, 1e30) if distance else 0 for part in tint],
         "bounces_light": material.transmission > 0 or may_be_smooth,
     }

@@ -170,3 +170,37 @@ def test_an_exr_holds_light_and_alpha():
     assert (pixels[..., :3] == frame.radiance).all() and (pixels[..., 3] == 1).all()
     with pytest.raises(vd.SceneError, match="radiance was not rendered"):
         path(busy_scene()).encode("exr")
+
+
+def lit_by_lamps(f, uniforms):
+    return f.ambient + f.lights[0].color
+
+
+@pytest.mark.parametrize("material", [vd.Lambert(wireframe=True, wireframe_width=3), lit_by_lamps])
+def test_the_studio_lights_lines_and_shaders(material):
+    scene = scene_of(card(vd.Shader(material) if callable(material) else material))
+    found, expected = (output("radiance", scene, engine=engine, samples=4) for engine in ("path", "ray"))
+    assert expected.max() > 0.3 and found == pytest.approx(expected, abs=0.01)
+
+
+def test_a_shader_gives_only_the_light_that_it_returns():
+    scene = scene_of(card(vd.Lambert()), ambient=0)
+    scene.add(card(vd.Shader(lit_by_lamps, emissive="white"), z=1), position=(2.5, 0, 0))
+    assert not output("radiance", scene, engine="path").any()
+
+
+@pytest.mark.parametrize("aperture", [0, 0.1])
+def test_a_fisheye_sees_no_sky_outside_its_circle(aperture):
+    scene = scene_of(card(), environment=vd.Environment(np.ones((1, 2, 3)), background=True))
+    camera = vd.Camera.from_opencv([[3, 0, 16], [0, 3, 16], [0, 0, 1]], size=(32, 32), fisheye=True)
+    alpha = path(scene, camera, size=None, aperture=aperture, focus=1).color[..., 3]
+    assert alpha[16, 16] == 255 and not alpha[:3].any()
+
+
+def test_denoising_smooths_the_alpha_of_glass():
+    pytest.importorskip("mitsuba_oidn")
+    scene = scene_of(card(vd.PBR(transmission=1, roughness=0.5)), ambient=0)
+    grainy, clean = (
+        path(scene, FRONT, size=(32, 32), samples=16, denoise=each).color[..., 3] for each in (False, True)
+    )
+    assert clean.std() < grainy.std() / 2 and clean.mean() == pytest.approx(grainy.mean(), abs=4)

@@ -165,3 +165,26 @@ def test_a_glass_ball_brings_a_sun_to_a_focus():
 def test_a_lamp_shines_through_a_window():
     scene = scene_of(card(vd.Lambert()), card(vd.PBR(HALF, roughness=0, transmission=1), z=1), vd.DirectionalLight())
     assert traced(scene, ABOVE, bounces=0).mean() == pytest.approx(0.5, rel=0.02)
+
+
+@pytest.mark.parametrize("engine", ["ray", "path"])
+@pytest.mark.parametrize("inner", [vd.Unlit("white"), vd.PBR(roughness=0, transmission=1, thickness=1, ior=1)])
+def test_glass_absorbs_on_the_way_to_what_is_in_it(engine, inner):
+    glass = vd.PBR(roughness=0, transmission=1, thickness=2, ior=1, attenuation_color=HALF, attenuation_distance=0.5)
+    scene = scene_of(card(vd.Unlit("white"), z=-0.75), ambient=0)
+    scene.add(vd.box((4, 4, 2)), material=glass)
+    scene.add(vd.box((3, 3, 1e-3)), material=inner, position=(0, 0, 0.5))
+    depth = 0.5 if isinstance(inner, vd.Unlit) else 1.75 if engine == "path" else 0.5  # rays forget the outer glass
+    assert traced(scene, engine=engine, samples=16, bounces=8).mean() == pytest.approx(0.25**depth, rel=0.01)
+
+
+def test_a_bumpy_mirror_reflects_each_ray_once():
+    bumps = np.random.default_rng(0).random((16, 16, 3)) * (1, 1, 0) + (0, 0, 0.8)
+    scene = scene_of(card(vd.PBR(HALF, metallic=1, roughness=0.05, normal_texture=bumps)), ambient=1)
+    assert traced(scene).mean() == pytest.approx(0.5, rel=0.01)
+
+
+def test_each_of_a_thousand_lamps_has_its_share():
+    colors = np.repeat(["red", "lime", "blue", "red"], 250).tolist()
+    scene = scene_of(card(vd.Lambert()), *(vd.DirectionalLight(color=each, intensity=0.004) for each in colors))
+    assert traced(scene, size=(16, 16), samples=512, bounces=0).mean(axis=(0, 1)) == pytest.approx((2, 1, 1), rel=0.03)

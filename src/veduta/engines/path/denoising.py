@@ -28,7 +28,10 @@ def denoised(plate: Plate) -> Plate:
         means = [np.ascontiguousarray(each[..., :3] / counts, np.float32) for each in (sums, *guides)]
         return library.denoise(*means, hdr=True, device=device) * counts
 
-    light[..., :3] = clean(light, plate.held("albedo"), plate.held("normal")) * (light[..., 3:] > 0)
+    guides = plate.held("albedo"), plate.held("normal")
+    light[..., :3] = clean(light, *guides) * (light[..., 3:] > 0)
+    if ground[..., 3].any():  # the alpha of glass has grain too
+        ground[..., 3] = clean(ground[..., [3, 3, 3]], *guides)[..., 0] * (ground[..., 3] > 0)
     if ground[..., 2].any():
         darkness = ground[..., :1] / np.maximum(ground[..., 1:2], 1e-30) * counts
         ground[..., 0], ground[..., 1] = clean(darkness.repeat(3, axis=2))[..., 0], counts[..., 0]

@@ -43,7 +43,7 @@ def scene_emitters(scene: PackedScene) -> Emitters:
 def _list_emitters(scene: PackedScene) -> Emitters:
     contents, center = scene.contents, scene.bounds.mean(axis=0)
     traits, is_surface = contents.traits, contents.mark_widths == 0
-    emits = traits["glow"] > 0
+    emits = (traits["glow"] > 0) & ~traits["has_program"]  # a shader gives only what it returns
     firsts = np.where(is_surface & (emits | ~traits["lit"] | traits["has_program"]), UNLISTED, DARK).astype(np.int32)
     rows, count = [], 0
     for number in np.flatnonzero(is_surface & emits).tolist():

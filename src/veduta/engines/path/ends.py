@@ -30,25 +30,27 @@ from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, maximum, sqrt, where
 from veduta.simd.memory import local
 from veduta.simd.series import sincos
-from veduta.simd.vectors import TINY, normalize, smallest_part
+from veduta.simd.vectors import TINY, dot, normalize, smallest_part
 from veduta.tracing.leaving import Departure
 from veduta.tracing.scene_trees import EVERY_KIND
 from veduta.tracing.searches import FAR, Search
 
 
 @inline
-def start_paths(job: Job, paths: Paths, x: Int, y: Int, sample: Int, rays: Hits, search: Search) -> None:
-    """Set `paths`, `rays` and `search` for one sample of these pixels."""
+def start_paths(job: Job, paths: Paths, x: Int, y: Int, sample: Int, rays: Hits, search: Search) -> int:
+    """Set `paths`, `rays` and `search` for one sample of these pixels. Returns the lanes that have a ray."""
     lens = job.shot.lens
     paths.pixel, paths.sample, paths.depth, paths.is_view = y * lens.width + x, sample, Int(0), Int(1)
-    paths.weight, paths.density = Vec3(1.0), Float(0.0)
+    paths.weight, paths.density, paths.medium = Vec3(1.0), Float(0.0), Int(NOTHING)
     right, down = random_pair(job, paths, FOR_PIXEL)
     begin_camera_rays(job.shot, rays, search, Float(x) + right, Float(y) + down, EVERY_KIND)
+    lanes = bits(dot(rays.direction, rays.direction) > 0.0)  # a distorting lens may see nothing here
     if job.aperture > 0.0:  # rays from all over a thin lens meet at the depth that is in focus
         turn, ring = random_pair(job, paths, FOR_LENS)
         (sine, cosine), radius = sincos(turn), sqrt(ring) * job.aperture
         shift = (normalize(lens.across) * cosine + normalize(lens.down) * sine) * radius
         rays.origin, rays.direction = rays.origin + shift, rays.direction - shift * (1.0 / job.focus)
+    return lanes
 
 
 @kernel
@@ -62,7 +64,7 @@ def escape(job: Job, paths: Paths, lanes: int) -> None:
     if not lanes:
         return
 
-    light = where(paths.depth == 0, 0.0, world.ambient)
+    light = where(paths.depth == 0, 0.0, job.ambient)
     if world.sky:
         light += _unsampled_sky(world.sky, paths.direction, paths.density)
     viewing = 0 if is_shown else lanes & bits(paths.is_view != 0)
@@ -111,7 +113,7 @@ def _shade_ground(job: Job, paths: Paths, lanes: int) -> None:
     _add_shadow(job, paths, vertex, offers, lanes)
 
     # No path goes on from here, so what its next ray would find is offered by itself.
-    light = world.ambient
+    light = job.ambient
     if world.sky:
         light += _unsampled_sky(world.sky, onward.direction, onward.density)
     offers.total, offers.number = Float(0.0), Float(0.0)
@@ -124,8 +126,7 @@ def _add_shadow(job: Job, paths: Paths, vertex: Vertex, offers: Offers, lanes: i
     total, source = offers.total, offers.instance
     offers.is_lamp, offers.instance = Int(1), Int(NOTHING)  # only what is in the way matters, not an emitter's texture
     follow_offer(job, vertex, offers, lanes)
-    is_far_side = (source != NOTHING) & (
-        offers.blocker == source
-    )  # a glowing ball does not shade the floor from itself
+    # A glowing ball does not shade the floor from itself.
+    is_far_side = (source != NOTHING) & (offers.blocker == source)
     lit = where(is_far_side, 0.0, Vec3(total - brightness(offers.light), total, 0.0))
     add_to(job.plate.ground, paths.pixel, lit + Vec3(0.0, 0.0, 0.5), Float(0.0), lanes)

@@ -99,9 +99,13 @@ def _run(job: Job, tiles: Iterator[int], samples: int, seconds: float, threads: 
 def _new_job(shot: Shot, scene: PackedScene, lens: PackedLens, settings: Settings) -> Job:
     assert settings.path is not None
     path, emitters, world = settings.path, scene_emitters(scene), shot.held("world")
-    if scene.lighting.follows_camera:  # the studio's panorama is all of its light
-        sky = None if emitters.held("is_lighting") else studio_sky(lens.view, True, _STUDIO_DIMMING)
-        world.set(sky=sky, lamps=None, ambient=(0, 0, 0))
+    lamps, ambient = world.held("lamps"), scene.lighting.ambient
+    if scene.lighting.follows_camera:  # for paths, the studio's panorama is all of its light
+        lamps, ambient = None, (0, 0, 0)
+        if emitters.held("is_lighting"):
+            world.set(sky=None, lamps=lamps, ambient=ambient)
+        else:
+            world.set(sky=studio_sky(lens.view, True, _STUDIO_DIMMING))
     shot.set(show_paths=show_paths, film=load_film((), settings.size, settings.look)[0])
     if settings.samples:  # for lines, points and users' shaders, which are lit as the ray engine lights them
         shot.set(shade_directly=shade_directly, shade=shade_marks)
@@ -109,11 +113,13 @@ def _new_job(shot: Shot, scene: PackedScene, lens: PackedLens, settings: Setting
         shot=shot,
         plate=new_plate(settings.size, path.denoise),
         emitters=emitters,
+        lamps=lamps,
+        ambient=ambient,
         bounces=path.bounces,
         seed=hash((settings.seed, 0)) % 2**31,
         aperture=min(path.aperture * scene.scale, 1e30),
         focus=min(max(path.focus * scene.scale, 1e-30), 1e30),
         has_ground=bool(shot.held("ground_up")),
         has_coats=scene.contents.traits["is_coated"].any(),
-        finds_light=bool(world.held("sky") or any(world.held("ambient")) or (emitters.held("firsts") != DARK).any()),
+        finds_light=bool(world.held("sky") or any(ambient) or (emitters.held("firsts") != DARK).any()),
     )

@@ -3,11 +3,13 @@
 from veduta.engines.path.emitters import Emitters
 from veduta.engines.path.plates import Plate
 from veduta.engines.shots import Shot
+from veduta.packing.lights import Lamp
 from veduta.shading.sampling import scramble
 from veduta.shading.scattering import Scatterer
 from veduta.shading.sobol import sobol_pair
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Vec3
+from veduta.simd.memory import Array, Uniform3
 from veduta.simd.records import Record
 from veduta.tracing.leaving import Departure
 
@@ -22,6 +24,9 @@ class Job(Record):
     shot: Shot
     plate: Plate
     emitters: Emitters
+    # The world's, unless the studio's panorama stands for them.
+    lamps: Array[Lamp]
+    ambient: Uniform3
     bounces: int
     seed: int
     aperture: float  # the lens's radius, in working units
@@ -44,6 +49,7 @@ class Paths(Record):
     sample: Int
     depth: Int  # surfaces before this ray
     is_view: Int  # 1 while it has been through nothing but glass
+    medium: Int  # the instance of tinted glass that it is in, or NOTHING
 
 
 class Vertex(Record):
@@ -52,6 +58,7 @@ class Vertex(Record):
     emission: Vec3
     albedo: Vec3
     tint: Vec3  # what the ray lost on its way, and to a wireframe's ink
+    medium_beyond: Int  # for a ray that goes through
     is_unlit: Int
     highlight: Vec3  # of a `Phong` surface, which only lamps light
     shininess: Float

@@ -6,18 +6,18 @@ from veduta.engines.path.emitters import DARK
 from veduta.engines.path.jobs import Job, Paths, Vertex, share_of
 from veduta.engines.shots import Shaded, start_footprints
 from veduta.packing.materials import Finish
-from veduta.packing.world import Instance
+from veduta.packing.world import Instance, World
 from veduta.shading.albedos import LEAST_COSINE
-from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
+from veduta.shading.hits import NOTHING, Hits, Surface, next_run, set_no_footprint
 from veduta.shading.lobes import Lobes, facing, find_lobes
 from veduta.shading.microfacets import SMOOTHEST
 from veduta.shading.refraction import sheet_frost, transmittance
 from veduta.shading.scattering import Scatterer, weigh_lobes
 from veduta.shading.surfaces import find_surface, paint_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Mask, Vec3, mask_of, maximum, minimum, where
-from veduta.simd.memory import Array, as_floats, gather, local
-from veduta.simd.vectors import TINY, dot, length, mix, normalize
+from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, first_bit, mask_of, maximum, minimum, where
+from veduta.simd.memory import Array, as_floats, gather, lane, local
+from veduta.simd.vectors import TINY, dot, largest_part, length, mix, normalize
 from veduta.tracing.leaving import Departure, set_departure
 
 
@@ -87,23 +87,38 @@ def _find_on_instance(job: Job, paths: Paths, hits: Hits, number: int, lanes: in
         _classic_lobes(finish, surface, vertex.scatterer)
     if job.has_coats and not lobes.is_coated:
         lobes.coat_normal, lobes.coat_roughness, lobes.sheen_roughness = lobes.normal, Float(1.0), Float(1.0)
-        lobes.coat, lobes.coat_mirrored, lobes.sheen, lobes.sheen_scattered = (
-            Float(0.0),
-            Float(0.0),
-            Vec3(0.0),
-            Vec3(0.0),
-        )
+        lobes.coat = lobes.coat_mirrored = Float(0.0)
+        lobes.sheen = lobes.sheen_scattered = Vec3(0.0)
 
     vertex.emission = Vec3(0.0)
     if job.emitters.firsts[number] != DARK:
         vertex.emission = _emission(job, paths, hits, number, lanes, surface, vertex)
-    if finish.is_solid:
-        inside = where(surface.is_front == 0, length(surface.position - hits.origin) * shot.world.unit, 0.0)
-        vertex.tint = transmittance(finish.absorption, inside)
-        vertex.emission *= vertex.tint
+    vertex.medium_beyond = paths.medium
+    if finish.is_solid or lanes & bits(paths.medium != NOTHING):
+        _absorb(shot.world, paths, number, lanes, surface, vertex)
     if finish.ink_width > 0.0:
         vertex.emission = mix(vertex.emission, finish.ink, surface.ink)
         vertex.tint *= 1.0 - surface.ink
+
+
+@kernel
+def _absorb(world: World, paths: Paths, number: int, lanes: int, surface: Surface, vertex: Vertex) -> None:
+    """Tint the rays that came through glass: to its own far side, or to something within it."""
+    finish, distance = world.instances[number].finish, length(surface.position - paths.origin) * world.unit
+    if finish.is_solid:
+        is_leaving = surface.is_front == 0
+        vertex.tint = transmittance(finish.absorption, where(is_leaving, distance, 0.0))
+        entered = Int(number) if bits(largest_part(finish.absorption) > 0.0) else paths.medium
+        vertex.medium_beyond = where(is_leaving, where(paths.medium == number, NOTHING, paths.medium), entered)
+        lanes &= ~bits(is_leaving)
+    lanes &= bits(paths.medium != NOTHING)
+    while lanes:
+        medium = lane(paths, first_bit(lanes)).medium
+        glass, run = world.instances[medium], lanes & bits(paths.medium == medium)
+        within = minimum(distance, glass.finish.thickness * glass.stretch)  # an open mesh has no far side
+        vertex.tint = where(mask_of(run), transmittance(glass.finish.absorption, within), vertex.tint)
+        lanes &= ~run
+    vertex.emission *= vertex.tint
 
 
 @inline

@@ -36,7 +36,7 @@ from veduta.simd.lanes import (
 )
 from veduta.simd.memory import Array, Int32, as_floats, gather, lane, load, local
 from veduta.simd.records import Record
-from veduta.simd.vectors import clamp, largest_part
+from veduta.simd.vectors import clamp, dot, largest_part, reflect
 from veduta.tracing.leaving import Departure, start_above, start_toward
 from veduta.tracing.passing import trace_solid
 from veduta.tracing.scene_trees import EVERY_KIND
@@ -46,6 +46,7 @@ _RECORDS = 512
 _BINS = 256  # instances that share one are shaded side by side
 _SURE_BOUNCES = 2  # Russian roulette starts after these
 _BRIGHTEST = 1e30
+_SHARP = 10.0  # a density; rays of broader lobes scatter free by themselves
 
 
 class Pool(Record):
@@ -76,7 +77,7 @@ def expose_tile(job: Job, pool: Pool, tile: int, samples: int) -> None:
             x, y = left + _even_bits(pixel), top + _even_bits(pixel >> 1)
             started, lanes = started + WIDTH, bits((x < lens.width) & (y < lens.height))
             if lanes:
-                start_paths(job, paths, x, y, sample, rays, search)
+                lanes &= start_paths(job, paths, x, y, sample, rays, search)
                 count += _extend(job, paths, rays, search, lanes)
 
         living = _sort(pool, half, count)
@@ -143,12 +144,21 @@ def _step(job: Job, paths: Paths, lanes: int) -> int:
     is_through, rays, search = onward.is_through != 0, local(Hits), local(Search)
     paths.weight, paths.density, paths.depth = minimum(weight / chance, _BRIGHTEST), onward.density, paths.depth + 1
     paths.is_view = where(is_through | (onward.density == 0.0) & (paths.depth > 1), paths.is_view, 0)
-    rays.direction = onward.direction
+    paths.medium = where(is_through, vertex.medium_beyond, paths.medium)
+    rays.direction = _kept_above(vertex.start, onward)
     rays.origin = where(
         is_through, start_toward(vertex.start, rays.direction), start_above(vertex.start, rays.direction)
     )
     begin_search(search, EVERY_KIND, Float(0.0), Float(FAR))
     return _extend(job, paths, rays, search, going)
+
+
+@inline
+def _kept_above(start: Departure, onward: Scattered) -> Vec3:
+    """A normal texture can mirror a ray into its own face, again and again. It glances off the face instead."""
+    height = maximum(dot(onward.direction, start.normal), dot(onward.direction, start.face_normal))
+    is_caught = (height < 0.0) & (onward.density > _SHARP)
+    return where(is_caught, reflect(onward.direction, start.face_normal), onward.direction)
 
 
 @inline
