@@ -25,3 +25,12 @@ def test_marks_and_glass_on_a_wall_that_fills_the_tile_are_not_culled(camera):
     glass = vd.Mesh(card(z=1e-5).vertices * (0.1, 0.1, 1), card().faces, material=vd.Unlit(opacity=0.6))
     ids = output("object_id", scene_of(*[card()] * 9, line, dot, glass), camera, (64, 64))
     assert np.unique(ids).tolist() == [1, 10, 11, 12]
+
+
+@pytest.mark.parametrize("camera", [FRONT, vd.Camera.look_at((0.2, 0.1, 3), (0, 0, 0), fov=15)])
+def test_a_dense_cloud_shows_the_nearest_of_its_parts_drawn_alone(camera):
+    parts = np.random.default_rng(2).uniform(-1, 1, (60, 1000, 3))
+    depths = np.array([output("depth", vd.Points(part, size=3), camera, (64, 64)) for part in parts])
+    depths[depths == 0] = np.inf
+    whole = output("depth", vd.Points(parts.reshape(-1, 3), size=3), camera, (64, 64))
+    np.testing.assert_allclose(whole, depths.min(axis=0), rtol=1e-6)

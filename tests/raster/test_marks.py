@@ -96,3 +96,17 @@ def test_a_wireframe_over_a_surface_inks_only_near_its_edges():
     x, y = centers(64)
     pixels_to_edge = 32 * np.minimum.reduce([1 - abs(x), 1 - abs(y), abs(x - y) / np.sqrt(2)])
     np.testing.assert_allclose(picture[..., 0], np.clip(pixels_to_edge - 0.5, 0, 1), atol=1e-4)
+
+
+@pytest.mark.parametrize("size", [0.5, 1, 2, 3.3, 40])
+@pytest.mark.parametrize("samples", [1, 4, 16])
+def test_opaque_dots_cover_the_same_samples_as_cut_out_ones(size, samples):
+    random = np.random.default_rng(3)
+    on_edges = random.integers(-64, 64, (20, 3)) / 128
+    spots = np.concatenate([on_edges, random.uniform(-0.6, 0.6, (20, 3))])
+    opaque, cut_out = (
+        vd.render(vd.Points(spots, size=size, material=material), FRONT, size=(130, 128), samples=samples).color
+        for material in (vd.Unlit("red"), vd.Unlit("red", opacity=0.9, alpha_mode="cutout"))
+    )
+    assert opaque.any()
+    np.testing.assert_array_equal(opaque, cut_out)

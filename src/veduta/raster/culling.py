@@ -10,6 +10,7 @@ from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
 from veduta.packing.world import World
 from veduta.raster.clusters import Boxes, Clusters
+from veduta.raster.marks import lifted
 from veduta.raster.projection import PLANES, Projection, boxes_within, set_planes, set_projection, to_lens, to_picture
 from veduta.raster.tiles import Tile
 from veduta.simd.kernels import inline, kernel
@@ -114,7 +115,7 @@ def _find_groups(batch: Batch, groups: Array[Groups], keys: Array[float]) -> int
             boxes, found.group = shape.group_boxes[index], WIDTH * index + lane_index()
             visible = boxes_within(planes, boxes) & first_lanes(len(shape.cluster_boxes) - WIDTH * index)
             if visible:
-                _find_extents(lens, projection, boxes, world.mark_widths[number] > 0.0, extra, found)
+                _find_extents(lens, projection, boxes, world.mark_widths[number], extra, found)
             for place in each_bit(visible):
                 _copy(lane(found, place), entry_of(groups, count))
                 keys[count] = lane(found, place).key
@@ -124,7 +125,7 @@ def _find_groups(batch: Batch, groups: Array[Groups], keys: Array[float]) -> int
 
 @inline
 def _find_extents(
-    lens: Lens, projection: Projection, boxes: Boxes, is_lifted: bool, extra: float, into: Groups
+    lens: Lens, projection: Projection, boxes: Boxes, mark_width: float, extra: float, into: Groups
 ) -> None:
     low, high = Vec3(inf), Vec3(-inf)
     for corner in range(8):
@@ -134,7 +135,7 @@ def _find_extents(
         # A box that reaches behind the eye could be anywhere in the picture.
         low, high = minimum(where(behind, -inf, pixel), low), maximum(where(behind, inf, pixel), high)
     into.left, into.top, into.right, into.bottom = low.x - extra, low.y - extra, high.x + extra, high.y + extra
-    into.key = Float(inf) if is_lifted else high.z
+    into.key = lifted(lens, high.z, Float(mark_width))
 
 
 @kernel

@@ -1,14 +1,15 @@
-"""Lines and points, which are sized in pixels. Each becomes two triangles in the picture."""
+"""Lines and points, which are sized in pixels. Each becomes two triangles in the picture, or a square."""
 
 from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
 from veduta.packing.shapes import DOTS, TRIANGLES
 from veduta.packing.world import Instance, World
 from veduta.raster.coverage import GUARD_BAND
+from veduta.raster.depth_test import keep_nearest
 from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes, to_lens, to_picture
-from veduta.raster.tiles import Tile, Triangles
+from veduta.raster.tiles import BLOCK, SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Double4, Float, Float4, Vec3, bits, each_bit, maximum, minimum, sqrt, where
+from veduta.simd.lanes import Double4, Float, Float4, Int, Vec3, bits, each_bit, maximum, minimum, rint, sqrt, where
 from veduta.simd.memory import Array, lane, local
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp, cross, dot, dot4
@@ -21,6 +22,16 @@ _MOST_LIFT = 0.05  # of the depth
 class _Segments(Record):
     a: Vec3
     b: Vec3
+
+
+class _Squares(Record):
+    """Their sides are in sub-pixels."""
+
+    left: Int
+    top: Int
+    right: Int
+    bottom: Int
+    key: Float
 
 
 @inline
@@ -52,7 +63,9 @@ def draw_marks(tile: Tile, world: World, lens: Lens, projection: Projection, clu
     lanes = unculled(tile, lens, instance, projection, cluster)
     for edge in range(3 if kind == TRIANGLES else 1):
         p, q, inside = visible_part(lens, projection, planes, window, ends[edge], ends[edge + 1], lanes)
-        if kind == DOTS:
+        if kind == DOTS and not instance.see_through:
+            _fill_squares(tile, placed(lens, p, width), width, cluster, inside)
+        elif kind == DOTS:
             draw_dots(tile, placed(lens, p, width), width, cluster, inside)
         else:
             p, q, side = stroke(placed(lens, p, width), placed(lens, q, width), width)
@@ -131,6 +144,28 @@ def stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
 def draw_dots(tile: Tile, center: Vec3, width: float, cluster: Cluster, lanes: int) -> None:
     along, side = Vec3(0.5 * width, 0.0, 0.0), Vec3(0.0, 0.5 * width, 0.0)
     draw_quads(tile, center - along, center + along, side, side, cluster, lanes)
+
+
+@inline
+def _fill_squares(tile: Tile, center: Vec3, width: float, cluster: Cluster, lanes: int) -> None:
+    """Cover the samples that `draw_dots` would, without setting up triangles."""
+    squares, low, high = local(_Squares), (center - 0.5 * width) * SUBPIXELS, (center + 0.5 * width) * SUBPIXELS
+    squares.left = maximum(Int(rint(low.x)), tile.left * SUBPIXELS)
+    squares.top = maximum(Int(rint(low.y)), tile.top * SUBPIXELS)
+    squares.right = minimum(Int(rint(high.x)), tile.right * SUBPIXELS)
+    squares.bottom = minimum(Int(rint(high.y)), tile.bottom * SUBPIXELS)
+    squares.key, planes = center.z, len(tile.pattern)
+    may_show = (squares.left < squares.right) & (squares.top < squares.bottom) & (center.z >= tile.horizon)
+    for index in each_bit(lanes & bits(may_show)):
+        square = lane(squares, index)
+        seen = Seen(Float(square.key), Int(tile.instance), Int(lane(cluster, index).face))
+        for top in range(square.top >> SUBPIXEL_BITS & -BLOCK, (square.bottom - 1 >> SUBPIXEL_BITS) + 1, BLOCK):
+            for left in range(square.left >> SUBPIXEL_BITS & -BLOCK, (square.right - 1 >> SUBPIXEL_BITS) + 1, BLOCK):
+                for plane in range(planes):
+                    spot = tile.pattern[plane]
+                    x, y = (left + lane_x()) * SUBPIXELS + spot.x, (top + lane_y()) * SUBPIXELS + spot.y
+                    covered = (x >= square.left) & (x < square.right) & (y >= square.top) & (y < square.bottom)
+                    keep_nearest(tile, block_at(tile, left, top) * planes + plane, covered, seen)
 
 
 @inline
