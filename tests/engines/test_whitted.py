@@ -214,3 +214,13 @@ def test_fine_checks_in_a_ball_blur_to_grey(material):
     scene.add(vd.sphere(), material=material)
     scene.add(vd.box(12), material=vd.Unlit(texture=checks(512)))
     np.testing.assert_allclose(radiance(scene, FRONT, engine="ray", bounces=32)[6:-6, 6:-6], 0.5, atol=0.05)
+
+
+def test_rasterized_glass_leaves_the_pixels_beside_it_as_they_were():
+    scene, camera = vd.Scene(), vd.Camera.look_at((0, 0, 6), (0, 0, 0))
+    scene.add(vd.sphere(segments=12), position=(-1.2, 0, 0), material=vd.Phong(shininess=2000, specular="white"))
+    pane = scene.add(vd.box(), position=(1.2, 0, 0), material=vd.Phong())
+    without = vd.render(scene, camera, size=(64, 64), outputs="radiance").radiance
+    pane.material = vd.Phong(transmission=1)
+    with_glass = vd.render(scene, camera, size=(64, 64), outputs="radiance").radiance
+    np.testing.assert_allclose(with_glass[:, :32], without[:, :32], atol=1e-4)

@@ -8,7 +8,7 @@ from veduta.raster.tiles import SUBPIXELS, Samples, pixel_centers
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Float, Int, Mask, Vec3, maximum, where
-from veduta.simd.memory import Array
+from veduta.simd.memory import Array, gather
 
 DARK = 1 / 4096  # what gets through this little cannot change a byte
 
@@ -61,6 +61,8 @@ def next_fragment(shot: Shot, work: Workspace, block: int, buffer: Array[Samples
 
     if shot.shades_every_sample:
         left = lowest
+    elif shot.bounces:  # what is seen through glass changes within a face
+        left = where(gather(shot.world.is_glass, maximum(instance, 0)) != 0, lowest, left)
 
     # One sum holds three: the samples' x in its low bits, their y above that, and their number on top.
     samples, sums, weight = Int(0), Int(0), Float(0.0)

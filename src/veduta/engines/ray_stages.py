@@ -46,7 +46,9 @@ def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: Packed
     # What rays find changes within a face, so each sample is shaded by itself.
     has_spheres = is_traced and contents.radii.any()
     shot.set(
-        shades_every_sample=bool(bounces_light or settings.shadows or settings.occlusion or has_spheres),
+        shades_every_sample=bool(
+            (bounces_light and is_traced) or settings.shadows or settings.occlusion or has_spheres
+        ),
         soft_samples=_SOFT_SAMPLES[settings.samples],
         seed=settings.seed,
     )

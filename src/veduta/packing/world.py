@@ -21,9 +21,11 @@ from veduta.packing.units import FARTHEST, working_scale
 from veduta.scene.flattening import FlatScene
 from veduta.scene.graph import Scene
 from veduta.scene.layout import Layout
-from veduta.simd.lanes import Double4, Float4
-from veduta.simd.memory import Array, Int32, Uniform3
+from veduta.simd.kernels import inline, kernel
+from veduta.simd.lanes import Double4, Float4, maximum
+from veduta.simd.memory import Array, Double, Int32, Uniform3, part_of
 from veduta.simd.records import Record
+from veduta.simd.vectors import dot4, row_times_matrix
 
 _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
 _SHAPE_FACTS = [("address", "u8"), ("has_alpha", "?"), ("is_mesh", "?"), ("mark_width", "f8"), ("radius", "f8")]
@@ -53,6 +55,7 @@ class World(Record):
     instances: Array[Instance]
     object_ids: Array[Int32]  # by instance
     mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
+    is_glass: Array[Int32]  # by instance
     lamps: Array[Lamp]
     ambient: Uniform3
     sky: Sky
@@ -75,6 +78,7 @@ class Contents:
         shapes = np.array(rows, _SHAPE_FACTS).take(layout.geometry_index)
         self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
+        self.is_glass = traits["transmission"].astype(np.int32) if self.has_glass else None
         self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
         self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
@@ -82,8 +86,7 @@ class Contents:
         self.mark_widths = np.minimum(widths, _WIDEST_MARK).astype(np.float32)
         self.has_see_through, self.has_marks = bool(self.see_through.any()), bool(self.mark_widths.any())
         self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
-        matrices = np.array([shape.local_from_packed for shape in self.shapes]).reshape(-1, 4, 4)
-        self.local_from_shape = matrices.take(layout.geometry_index, axis=0)
+        self.local_from_shape = np.array([shape.local_from_packed for shape in self.shapes])  # by shape
 
 
 class PackedScene:
@@ -101,9 +104,7 @@ class PackedScene:
         self.lighting = pack_lights(scene, flat, self.scale)
         if len(self.lighting.lamps) > MOST_SHADER_LIGHTS and contents.traits["reads_lights"].any():
             raise SceneError(f"scene has {len(self.lighting.lamps)} lights, but a shader can read {MOST_SHADER_LIGHTS}")
-        world_from_shape = flat.world_from_local @ contents.local_from_shape
-        world_from_shape[:, :3] *= self.scale
-        self.instances = _instances(world_from_shape, contents)
+        self.instances = _instances(flat.world_from_local, self.scale, contents)
         if contents.has_glass:
             self.instances["stretch"] = np.cbrt(abs(np.linalg.det(flat.world_from_local)))
 
@@ -114,27 +115,65 @@ class PackedScene:
             instances=self.instances,
             object_ids=self.contents.object_ids,
             mark_widths=self.contents.mark_widths,
+            is_glass=self.contents.is_glass,
             ambient=self.lighting.ambient,
             unit=min(1 / self.scale, 1e38),
             **fields,
         ).keep(self.contents)
 
 
-def _instances(world_from_shape: NDArray[np.float64], contents: Contents) -> NDArray[Any]:
-    # Normals are carried by the cofactor matrix, which exists even where a scale of zero flattens the shape.
-    axes = world_from_shape[:, :3, :3].transpose(0, 2, 1)
-    following, last = axes[:, [1, 2, 0]], axes[:, [2, 0, 1]]
-    cofactors = following[..., [1, 2, 0]] * last[..., [2, 0, 1]] - following[..., [2, 0, 1]] * last[..., [1, 2, 0]]
-    instances = Instance.table(len(axes))
-    instances["rows"], instances["origin"] = world_from_shape, world_from_shape[:, :, 3]
-    instances["axes"][..., :3] = axes
-    instances["normal_axes"][..., :3] = cofactors / abs(cofactors).max(axis=(1, 2), keepdims=True, initial=1e-300)
-    volumes = (axes[:, 0] * cofactors[:, 0]).sum(axis=1)
-    instances["mirrored"], instances["scale"] = volumes < 0, np.cbrt(abs(volumes))
-    instances["radius"] = contents.radii * (volumes != 0)
+class _Placing(Record):
+    world_from_local: Array[Double4]  # four rows for each instance
+    local_from_shape: Array[Double4]  # and for each shape
+    shape_numbers: Array[Int32]
+    scale: Double
+
+
+def _instances(world_from_local: NDArray[np.float64], scale: float, contents: Contents) -> NDArray[Any]:
+    instances, volumes = Instance.table(len(world_from_local)), np.empty(len(world_from_local))
+    placing = _Placing(
+        world_from_local=world_from_local,
+        local_from_shape=contents.local_from_shape,
+        shape_numbers=contents.shape_numbers,
+        scale=scale,
+    )
+    _place.run(placing, instances, volumes)
+    instances["scale"], instances["radius"] = np.cbrt(volumes), contents.radii * (volumes != 0)
     instances["shape"], instances["finish"] = contents.shape_addresses, contents.traits["address"]
-    instances["shape_number"], instances["see_through"] = contents.shape_numbers, contents.see_through
+    instances["see_through"] = contents.see_through
     return instances
+
+
+@kernel
+def _place(placing: _Placing, instances: Array[Instance], volumes: Array[Double]) -> None:
+    for number in range(len(instances)):
+        instance = instances[number]
+        instance.shape_number = placing.shape_numbers[number]
+        rows, local_from_shape = instance.rows, part_of(placing.local_from_shape, 4 * instance.shape_number, 4)
+        for row in range(3):
+            rows[row] = row_times_matrix(placing.world_from_local[4 * number + row], local_from_shape) * placing.scale
+        rows[3] = Double4(0.0, 0.0, 0.0, 1.0)
+        x, y = Double4(rows[0].x, rows[1].x, rows[2].x, 0.0), Double4(rows[0].y, rows[1].y, rows[2].y, 0.0)
+        z, instance.origin = (
+            Double4(rows[0].z, rows[1].z, rows[2].z, 0.0),
+            Double4(rows[0].w, rows[1].w, rows[2].w, 1.0),
+        )
+        instance.axes[0], instance.axes[1], instance.axes[2] = Float4(x), Float4(y), Float4(z)
+
+        # Normals are carried by the cofactor matrix, which exists even where a scale of zero flattens the shape.
+        yz, zx, xy = _cross(y, z), _cross(z, x), _cross(x, y)
+        most, normal_axes = maximum(abs(yz), maximum(abs(zx), abs(xy))), instance.normal_axes
+        largest = maximum(most.x, maximum(most.y, most.z))
+        if largest > 0.0:
+            normal_axes[0], normal_axes[1] = Float4(yz / largest), Float4(zx / largest)
+            normal_axes[2] = Float4(xy / largest)
+        volume = dot4(x, yz)
+        instance.mirrored, volumes[number] = volume < 0.0, abs(volume)
+
+
+@inline
+def _cross(a: Double4, b: Double4) -> Double4:
+    return Double4(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x, 0.0)
 
 
 # A scene is kept both with its colour textures and without, so that alternating between the two rebuilds nothing.
