@@ -13,6 +13,7 @@ from benchmarks.batch import suite as batch
 from benchmarks.paths import suite as paths
 from benchmarks.raster import suite as raster
 from benchmarks.rays import suite as rays
+from benchmarks.scale import suite as scale
 from benchmarks.settings import Settings, assets
 
 # A suite is a module with `NAMES`, its cases, and `run(names, settings)`, which prints and returns a `Report`.
@@ -30,6 +31,7 @@ SUITES = [
     fidelity,
     readers,
     memory,
+    scale,
     batch,
 ]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)

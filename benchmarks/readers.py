@@ -82,23 +82,27 @@ class Meter:
 
     def read(self, path: Path) -> tuple[float, int]:
         """The seconds and the bytes that reading takes."""
-        before = _peak_bytes()
-        return seconds(vd.load, path), _peak_bytes() - before
+        before = peak_bytes()
+        return seconds(vd.load, path), peak_bytes() - before
 
 
-def _peak_bytes() -> int:
-    # `getrusage` would count the parent's peak too.
+def peak_bytes() -> int:
+    """The most memory that this process has held. `getrusage` would count the parent's peak too."""
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def write_terrain(folder: Path, kind: str, triangles: int) -> Path:
-    """A square of rough ground with about so many triangles, as exporters write it."""
+def terrain(triangles: int) -> tuple[Any, Any]:
+    """The vertices and faces of a square of rough ground with about so many triangles."""
     side = isqrt(triangles // 2) + 1
     grid = np.indices((side, side)).reshape(2, -1).T / side
     vertices = np.column_stack((grid - 0.5, np.random.default_rng(0).random(len(grid)) / side)).astype(np.float32)
     cells = np.arange(side * side, dtype=np.int32).reshape(side, side)[:-1, :-1].reshape(-1, 1, 1)
-    faces = (cells + np.array([(0, side, 1), (1, side, side + 1)], np.int32)).reshape(-1, 3)
+    return vertices, (cells + np.array([(0, side, 1), (1, side, side + 1)], np.int32)).reshape(-1, 3)
 
+
+def write_terrain(folder: Path, kind: str, triangles: int) -> Path:
+    """The same, as exporters write it."""
+    vertices, faces = terrain(triangles)
     path = folder / f"terrain.{kind[-3:]}"
     with path.open("wb") as file:
         if kind == "obj":
@@ -106,7 +110,7 @@ def write_terrain(folder: Path, kind: str, triangles: int) -> Path:
             _write_lines(file, "f %d %d %d\n", faces + 1)
         elif kind == "mapped-obj":
             _write_lines(file, "v %f %f %f\n", vertices)
-            _write_lines(file, "vt %f %f\n", grid)
+            _write_lines(file, "vt %f %f\n", vertices[:, :2] + 0.5)
             _write_lines(file, "vn %.4f %.4f 1.0000\n", vertices[:, :2])
             _write_lines(file, "f" + " %d/%d/%d" * 3 + "\n", (faces + 1).repeat(3, axis=1))
         elif kind == "text-stl":

@@ -1,0 +1,1 @@
+"""How time and memory grow with each thing that a scene can have a great deal of."""
