@@ -126,10 +126,12 @@ def _shade_branch(shot: Shot, stack: Array[Branch], top: int, bounce: Bounce, in
 
 @inline
 def _absorb(shot: Shot, branch: Branch, finish: Finish, surface: Surface, mask: Mask) -> None:
-    if bits(mask & (largest_part(branch.absorption) > 0.0)):
+    is_leaving = (surface.is_front == 0) & finish.is_solid
+    absorption = where(is_leaving, finish.absorption, branch.absorption)  # it may have met other things within
+    if bits(mask & (largest_part(absorption) > 0.0)):
         distance = length(surface.position - branch.rays.origin) * shot.world.unit
-        distance = where((surface.is_front == 0) & finish.is_solid, distance, minimum(distance, branch.thickness))
-        branch.weight *= where(mask, transmittance(branch.absorption, distance), 1.0)
+        distance = where(is_leaving, distance, minimum(distance, branch.thickness))
+        branch.weight *= where(mask, transmittance(absorption, distance), 1.0)
         branch.absorption = where(mask, 0.0, branch.absorption)
 
 

@@ -171,10 +171,10 @@ def test_a_lamp_shines_through_a_window():
 @pytest.mark.parametrize("inner", [vd.Unlit("white"), vd.PBR(roughness=0, transmission=1, thickness=1, ior=1)])
 def test_glass_absorbs_on_the_way_to_what_is_in_it(engine, inner):
     glass = vd.PBR(roughness=0, transmission=1, thickness=2, ior=1, attenuation_color=HALF, attenuation_distance=0.5)
-    scene = scene_of(card(vd.Unlit("white"), z=-0.75), ambient=0)
+    scene = scene_of(card(vd.Unlit("white"), z=-2), ambient=0)
     scene.add(vd.box((4, 4, 2)), material=glass)
     scene.add(vd.box((3, 3, 1e-3)), material=inner, position=(0, 0, 0.5))
-    depth = 0.5 if isinstance(inner, vd.Unlit) else 1.75 if engine == "path" else 0.5  # rays forget the outer glass
+    depth = 0.5 if isinstance(inner, vd.Unlit) else 2
     assert traced(scene, engine=engine, samples=16, bounces=8).mean() == pytest.approx(0.25**depth, rel=0.01)
 
 
