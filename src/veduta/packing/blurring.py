@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 Image = NDArray[np.float32]
 WIDTHS = (256, 128, 128, 64, 64, 64, 64, 64)  # for roughness 1/8, 2/8 ... 1
+_STRIP = 8  # BLAS shares a wider product among its threads, which is twenty times slower when the cores are busy
 
 
 def blurred_levels(image: Image) -> list[Image]:
@@ -57,7 +58,9 @@ def _blur(image: Image, alpha: float) -> Image:
     for row in range(height // 2):
         n_l = np.outer(turns, sines[row] * sines) + cosines[row] * cosines
         spread = n_l * np.float32((alpha**2 - 1) / 2) + np.float32((alpha**2 + 1) / 2)  # GGX at the half vector
-        waves = transform @ (np.maximum(n_l, 0) * sines / (spread * spread))
+        weights = np.maximum(n_l, 0) * sines / (spread * spread)
+        strips = weights.reshape(len(turns), -1, _STRIP).transpose(1, 0, 2)
+        waves = (transform @ strips).transpose(1, 0, 2).reshape(weights.shape)
         kernel[:, row] = waves / waves[0].sum()
 
     # The southern half is the northern half of the picture upside down.
