@@ -9,6 +9,7 @@ from veduta.color import Color, to_linear
 
 Amounts = tuple[float, float, float]
 _BRIGHTEST = 1e18  # a product of two still fits a float32
+_ROWS_AT_ONCE = 4096  # so that the steps between stay in cache
 
 
 @lru_cache(maxsize=4096)
@@ -24,6 +25,9 @@ def amounts_with_alpha(colors: NDArray[np.float32] | None, linear_light: bool) -
     """The same for rows of RGBA."""
     if colors is None or not linear_light:
         return colors
-    decoded: NDArray[np.float32] = to_linear(colors)
-    decoded[:, 3] = colors[:, 3]
+    decoded = np.empty_like(colors)
+    for first in range(0, len(colors), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        decoded[rows] = to_linear(colors[rows])
+        decoded[rows, 3] = colors[rows, 3]
     return decoded

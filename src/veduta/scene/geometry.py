@@ -21,6 +21,10 @@ _GREY_INK = Unlit(Color(0.5, 0.5, 0.5), name="default")
 _WHITE_INK = Unlit(name="default")
 
 
+class Unshared(np.ndarray[Any, Any]):
+    """A reader views indices as this when nothing else will use them, so that a geometry need not copy them."""
+
+
 def _rows(value: Any, name: str, width: int) -> NDArray[Any]:
     array = as_array(value, name)
     if array.shape == (0,):
@@ -60,7 +64,7 @@ def _indices(width: int) -> Check[NDArray[np.int32]]:
         array = _rows(value, name, width)
         if array.dtype.kind not in "iu" and (array.dtype.kind == "b" or (array != np.floor(array)).any()):
             raise refusal(name, "whole numbers that index the vertices", array)
-        return array
+        return value if isinstance(value, Unshared) else array
 
     return check
 
@@ -155,7 +159,7 @@ class Geometry(Tracked):
         state = self.__dict__
         if name == self._INDICES:
             _check_range(value, name, len(self.vertices))
-            value = read_only(value.astype(np.int32, order="C"))
+            value = read_only(np.array(value, np.int32, order="C", copy=None if isinstance(value, Unshared) else True))
         elif name in self._ROW_FOR_EACH and value is not None:
             value = self._one_row_each(name, value)
         if name in state and name in ("vertices", self._INDICES):

@@ -10,7 +10,7 @@ from veduta.formats.ply.tables import Table, read_tables
 from veduta.formats.polygons import Indices, strip_triangles, triangulate
 from veduta.formats.source import Source
 from veduta.formats.vertices import compact, narrowed, rows_of, split_seams, top_left_uv, unit_colors, usable_normals
-from veduta.scene.geometry import Geometry, Lines, Mesh, Points
+from veduta.scene.geometry import Geometry, Lines, Mesh, Points, Unshared
 from veduta.scene.graph import Scene
 from veduta.scene.materials import Lambert
 from veduta.scene.textures import Texture
@@ -141,7 +141,7 @@ def _meshes(
     def mesh(rows: Indices | slice, faces: Indices, texture: Texture | None) -> Mesh:
         return Mesh(
             positions[rows],
-            faces,
+            faces.view(Unshared),
             normals=rows_of(normals, rows),
             uv=rows_of(uv, rows),
             colors=rows_of(colors, rows),

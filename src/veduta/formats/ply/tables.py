@@ -124,7 +124,7 @@ def _even_table(source: Source, element: Element, offset: int) -> tuple[Table, i
             length = int(lengths[0])
             if (lengths != length).any():
                 return None
-            table.lengths[item.name] = lengths.astype(np.int32)
+            table.lengths[item.name] = np.broadcast_to(np.int32(length), element.rows)
             offset += lengths.itemsize
         size = length * item.type.itemsize
         if length > 1:  # as opaque items, whole lists are copied several times as fast
