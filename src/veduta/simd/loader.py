@@ -35,7 +35,8 @@ def load(kernel: "Kernel[..., Any]") -> int:
 
 @cache
 def _linker() -> llvm.ExecutionEngine:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    # llvmlite's memory manager keeps a kernel's code beside its constants, which it reaches by short offsets.
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine(), use_lmm=True)
 
 
 def _compile(kernel: "Kernel[..., Any]") -> bytes:

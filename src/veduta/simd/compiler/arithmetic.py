@@ -103,6 +103,11 @@ def _llvm_function(name: str, *flags: Value) -> _Emit:
     return emit
 
 
+def _rounded_product(builder: Builder, x: Value, y: Value) -> Value:
+    """On ARM, a sum that may fuse takes in even a product that may not, unless a fence is between them."""
+    return _llvm_function("arithmetic.fence")(builder, builder.fmul(x, y))
+
+
 def _floor_division(builder: Builder, x: Value, y: Value) -> Value:
     return _llvm_function("floor")(builder, builder.fdiv(x, y))
 
@@ -154,7 +159,7 @@ _elementwise([lanes.sqrt], _llvm_function("sqrt"), None)
 _elementwise([lanes.floor], _llvm_function("floor"), None)
 _elementwise([lanes.rint], _llvm_function("rint"), None)
 _elementwise([lanes.fma], _llvm_function("fmuladd"), None)
-_elementwise([lanes.rounded_product], _B.fmul, None)
+_elementwise([lanes.rounded_product], _rounded_product, None)
 _elementwise([lanes.first_bit], None, _llvm_function("cttz", I1(0)))
 _elementwise([lanes.reversed_bits], None, _llvm_function("bitreverse"))
 _elementwise([lanes.count_bits], None, _llvm_function("ctpop"))

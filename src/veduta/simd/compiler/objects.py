@@ -8,7 +8,7 @@ from numba import types
 
 from veduta.simd.compiler import calls
 from veduta.simd.compiler.numba_internals import Translation, translate
-from veduta.simd.compiler.values import I64, convert
+from veduta.simd.compiler.values import I32, I64, convert
 from veduta.simd.kernels import Kernel
 from veduta.simd.target import target_machine
 
@@ -29,6 +29,9 @@ def optimised_module(kernel: Kernel[..., Any], machine: llvm.TargetMachine) -> l
     for function in module.functions:
         if not function.is_declaration and function.name != kernel.symbol:
             function.linkage = "internal"
+        elif function.is_declaration and not function.name.startswith("llvm."):
+            # Call through a table of addresses: a kernel loaded earlier may be beyond a direct call's 2 GiB.
+            function.add_function_attribute("nonlazybind")
 
     # The source says what is a vector, so the automatic vectorisers could only cost time.
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -41,6 +44,7 @@ def optimised_module(kernel: Kernel[..., Any], machine: llvm.TargetMachine) -> l
 def _entry(kernel: Kernel[..., Any], body: Translation) -> ir.Module:
     kinds, result = body.descriptor.argtypes, body.descriptor.restype
     module = ir.Module(kernel.name)
+    module.add_named_metadata("llvm.module.flags", [I32(1), "RtLibUseGOT", I32(1)])  # `memset` may be far away too
     entry = ir.Function(module, ir.FunctionType(I64, calls.word_types(kinds)), kernel.symbol)
     entry.attributes.add("nounwind")
     builder = ir.IRBuilder(entry.append_basic_block())
