@@ -54,7 +54,9 @@ def span(text: str) -> tuple[float, float]:
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://head:8786.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: on a terminal]")
 def batch(inputs: tuple[str, ...], out: str, listing: IO[bytes] | None, outputs: str, **options: Any) -> None:
-    """Render many models from many views, each with a transforms.json.
+    """Render many models from many views.
+
+    Each model gets its pictures and a transforms.json.
 
     INPUTS are files, folders or quoted glob patterns. The same command again does only what is missing or has changed.
     The exit status is 1 if any model failed.

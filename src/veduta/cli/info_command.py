@@ -14,7 +14,7 @@ from veduta.cli.terminal import show
 @options.model_argument
 @options.root_option
 def info(model: Path, root: Path | None) -> None:
-    """Describe a model: counts, bounds, materials and what is missing."""
+    """Describe a model. It lists counts, bounds, materials and what is missing."""
     from veduta.cli.summary import summarize
 
     with warnings.catch_warnings(record=True, action="always", category=vd.VedutaWarning) as caught:

@@ -80,7 +80,9 @@ def render(
     root: Path | None,
     **settings: Any,
 ) -> None:
-    """Render a model to a picture: glTF, OBJ, STL, PLY, OFF, XYZ, 3MF, DAE, STEP or URDF.
+    """Render a model to a picture.
+
+    It reads glTF, OBJ, STL, PLY, OFF, XYZ, 3MF, DAE, STEP and URDF.
 
     With - for MODEL, it is read from standard input.
 

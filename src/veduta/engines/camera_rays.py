@@ -14,6 +14,7 @@ from veduta.tracing.searches import FAR, Search, begin_search, pass_through
 from veduta.tracing.walking import trace
 
 _JUST_PAST = 1.0 + 2.0**-18  # lets a layer that ties with the opaque surface reach the depth test
+_JUST_BEFORE = 2.0**-18
 
 
 @kernel
@@ -80,7 +81,12 @@ def _trace_layers(shot: Shot, tile: Tile, slot: int, rays: Hits, search: Search,
     opaque, lanes, count = tile.nearest[slot], ALL_LANES, Int(0)
     to_opaque = (key_of_depth(shot.lens, opaque.key) - first_depth) * _JUST_PAST
     search.distance = end = where(opaque.instance != NOTHING, minimum(to_opaque, search.distance), search.distance)
-    while True:
+    if tile.is_peeling:  # start a little before the last layer dealt with, and skip samples that are finished
+        peeled = tile.peeled[slot]
+        lanes = bits(peeled.instance != NOTHING)
+        resume = key_of_depth(shot.lens, peeled.key) - first_depth
+        search.after_distance = maximum(resume - (abs(resume) + abs(first_depth)) * _JUST_BEFORE, search.after_distance)
+    while lanes:
         lanes = trace(shot.world, shot.tracer, rays, search, lanes)
         if not lanes:
             return

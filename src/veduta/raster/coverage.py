@@ -20,6 +20,7 @@ from veduta.simd.lanes import (
     minimum,
     rint,
     rounded_product,
+    where,
 )
 from veduta.simd.memory import lane, local
 from veduta.simd.records import Record
@@ -119,7 +120,23 @@ def _snap(tile: Tile, triangles: Triangles, to: _Snapped) -> int:
     frontness = turn if tile.front_is_clockwise else -turn
     culled = bits(frontness > 0.0) * tile.cull_front | bits(frontness < 0.0) * tile.cull_back
     may_show = maximum(triangles.a.z, maximum(triangles.b.z, triangles.c.z)) >= tile.horizon
-    return bits((to.left <= to.right) & (to.top <= to.bottom) & may_show) & ~culled
+    lanes = bits((to.left <= to.right) & (to.top <= to.bottom) & may_show) & ~culled
+
+    # A long, slanting triangle misses most of the tiles that its box meets.
+    if lanes & bits(minimum(to.right - to.left, to.bottom - to.top) > _WINDOW):
+        winding = Float(turn > 0.0) - Float(turn < 0.0)
+        lanes &= ~_shuts_out(to, ax, ay, (bx - ax) * winding, (by - ay) * winding)
+        lanes &= ~_shuts_out(to, bx, by, (cx - bx) * winding, (cy - by) * winding)
+        lanes &= ~_shuts_out(to, cx, cy, (ax - cx) * winding, (ay - cy) * winding)
+    return lanes
+
+
+@inline
+def _shuts_out(box: _Snapped, x: Float, y: Float, dx: Float, dy: Float) -> int:
+    """The lanes where even the best corner of the pixels is outside the edge from (x, y)."""
+    corner_x = Float(where(dy > 0.0, box.left, box.right + 1)) * SUBPIXELS
+    corner_y = Float(where(dx > 0.0, box.bottom + 1, box.top)) * SUBPIXELS
+    return bits(rounded_product(dx, corner_y - y) < rounded_product(dy, corner_x - x))
 
 
 @inline

@@ -35,7 +35,9 @@ def keep_in_layers(tile: Tile, slot: int, covered: Mask, new: Seen) -> None:
         return
 
     carried, count = choose(covered, new, nothing_seen()), minimum(tile.layer_counts[slot], LAYERS)
-    for depth in range(count):
+    # Near groups are drawn first, so most surfaces belong behind all the layers so far, and need no sorting.
+    is_last = count > 0 and not bits(in_front(carried, read(tile.layers[(count - 1) * len(tile.nearest) + slot])))
+    for depth in range(0 if is_last else count):
         layer = tile.layers[depth * len(tile.nearest) + slot]
         old = read(layer)
         nearer = in_front(carried, old)

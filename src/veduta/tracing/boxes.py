@@ -8,6 +8,7 @@ from veduta.simd.lanes import Float, Mask, Vec3, maximum, minimum, where
 from veduta.simd.vectors import largest_part, smallest_part
 
 _SOONER = 1.0 - 2.0**-19  # covers the rounding here, and that in the triangle test (Ize 2013)
+_LEEWAY = 1.0 - 2.0**-12  # a box that ends this much before a search starts holds nothing new
 _AT_ONCE = 1e-30  # costs one instruction less than zero would
 _FLATTEST = 2.0**-40  # of a direction's largest part: it stands for any smaller one, so that nothing is divided by zero
 
@@ -39,20 +40,20 @@ def never_flat(direction: Vec3) -> Vec3:
 
 
 @inline
-def _between(enter: Vec3, leave: Vec3, limit: Float) -> tuple[Float, Mask]:
+def _between(enter: Vec3, leave: Vec3, start: Float, limit: Float) -> tuple[Float, Mask]:
     entry = maximum(largest_part(enter), _AT_ONCE) * _SOONER
-    return entry, entry <= minimum(smallest_part(leave), limit)
+    return entry, maximum(start * _LEEWAY, entry) <= minimum(smallest_part(leave), limit)
 
 
 @inline
-def enter_boxes(rays: Slabs, low: Vec3, high: Vec3, limit: Float) -> tuple[Float, Mask]:
+def enter_boxes(rays: Slabs, low: Vec3, high: Vec3, start: Float, limit: Float) -> tuple[Float, Mask]:
     """Where rays enter boxes, and whether they do. Either one ray meets sixteen boxes, or sixteen rays one."""
     at_low, at_high = low * rays.inverse - rays.high_offset, high * rays.inverse - rays.low_offset
-    return _between(minimum(at_low, at_high), maximum(at_low, at_high), limit)
+    return _between(minimum(at_low, at_high), maximum(at_low, at_high), start, limit)
 
 
 @inline
-def beam_enters_boxes(beam: Beam, low: Vec3, high: Vec3, limit: Float) -> tuple[Float, Mask]:
+def beam_enters_boxes(beam: Beam, low: Vec3, high: Vec3, start: Float, limit: Float) -> tuple[Float, Mask]:
     """The same for any ray of a beam."""
     at_low, at_high = (low - beam.high_origin) * beam.high_inverse, (high - beam.low_origin) * beam.low_inverse
     first, second = minimum(at_low, at_high), maximum(at_low, at_high)
@@ -60,4 +61,5 @@ def beam_enters_boxes(beam: Beam, low: Vec3, high: Vec3, limit: Float) -> tuple[
     spread = beam.low_inverse * beam.high_inverse
     x, y, z = spread.x < 0.0, spread.y < 0.0, spread.z < 0.0
     enter = Vec3(where(x, second.x, first.x), where(y, second.y, first.y), where(z, second.z, first.z))
-    return _between(enter, Vec3(where(x, inf, second.x), where(y, inf, second.y), where(z, inf, second.z)), limit)
+    leave = Vec3(where(x, inf, second.x), where(y, inf, second.y), where(z, inf, second.z))
+    return _between(enter, leave, start, limit)

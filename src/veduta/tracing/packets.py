@@ -17,6 +17,7 @@ from veduta.simd.lanes import (
     mask_of,
     maximum,
     minimum,
+    smallest,
     where,
 )
 from veduta.simd.memory import Array, lane, local
@@ -26,6 +27,7 @@ from veduta.tracing.judging import meet_sphere, settle
 from veduta.tracing.nodes import MAX_DEPTH, Node
 from veduta.tracing.queues import EMPTY, last_wanted, queue_of, take_nearest
 from veduta.tracing.scene_trees import Part
+from veduta.tracing.searches import FAR
 from veduta.tracing.triangles import find_edges
 
 
@@ -43,10 +45,12 @@ def _walk(job: Job, rays: Rays, nodes: Array[Node], root: int, leaves: Array[Any
     """Visit the leaves on the packet's way, nearest first. Both levels of the tree are walked by this."""
     queues, parents, beam = local(Int, MAX_DEPTH), local(int, MAX_DEPTH), beam_of(rays)
     depth, child, lanes, limit, queue, parent = 0, root, job.lanes, _farthest(job), Int(EMPTY), 0
+    after = job.search.after_distance
+    start = Float(smallest(where(mask_of(job.lanes), after, FAR)))
     while True:
         if lanes and child >= 0:
             queues[depth], parents[depth] = queue, parent
-            entry, enters = beam_enters_boxes(beam, nodes[child].low, nodes[child].high, limit)
+            entry, enters = beam_enters_boxes(beam, nodes[child].low, nodes[child].high, start, limit)
             depth, parent, queue = depth + 1, child, queue_of(entry, enters)
         elif lanes:
             visit(job, leaves[~child], lanes, limit)
@@ -59,7 +63,7 @@ def _walk(job: Job, rays: Rays, nodes: Array[Node], root: int, leaves: Array[Any
             queue, parent = queues[depth], parents[depth]
         nearest, queue = take_nearest(queue)
         slot = lane(nodes[parent], nearest & WIDTH - 1)
-        _, enters = enter_boxes(all_slabs(rays), Vec3(slot.low), Vec3(slot.high), job.search.distance)
+        _, enters = enter_boxes(all_slabs(rays), Vec3(slot.low), Vec3(slot.high), after, job.search.distance)
         child, lanes = slot.child, bits(enters) & job.lanes
 
 
@@ -90,7 +94,7 @@ def _enter_part(job: Job, part: Part) -> None:
 @inline
 def _visit_leaf(job: Job, leaf: Cluster, lanes: int, limit: Float) -> None:
     low, high = minimum(leaf.a, minimum(leaf.b, leaf.c)), maximum(leaf.a, maximum(leaf.b, leaf.c))
-    _, is_near = beam_enters_boxes(beam_of(job.own), low, high, limit)
+    _, is_near = beam_enters_boxes(beam_of(job.own), low, high, Float(0.0), limit)
     waiting = 0
     for index in each_bit(bits(is_near & (leaf.face >= 0))):
         triangle = lane(leaf, index)

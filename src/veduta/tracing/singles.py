@@ -95,7 +95,7 @@ def _visit_node(job: Job, walker: _Walker, index: int) -> None:
     """Put the children that the ray enters on its stack."""
     tree, above = walker.trees[walker.side], walker.depth + 1
     node, limit = tree.nodes[walker.child], Float(lane(job.search, index).distance)
-    entry, enters = enter_boxes(one_slabs(tree.rays, index), node.low, node.high, limit)
+    entry, enters = enter_boxes(one_slabs(tree.rays, index), node.low, node.high, Float(0.0), limit)
     walker.queues[above], walker.parents[above] = queue_of(entry, enters), 2 * walker.child + walker.side
     walker.depth += bits(enters) != 0
 
