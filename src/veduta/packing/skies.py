@@ -92,7 +92,7 @@ def pack_sky(environment: Environment, up: str, with_odds: bool, linear_light: b
 
 def studio_sky(view_from_world: NDArray[np.float64], with_odds: bool, gain: float = 1.0) -> Sky:
     turn = view_from_world[:3, :3]
-    turn = turn / np.sqrt((turn * turn).sum(axis=1, keepdims=True))
+    turn = turn / np.hypot.reduce(turn, axis=1, keepdims=True)
     return _studio().sky(turn, (gain, gain, gain), with_odds).set(is_studio=True)
 
 
