@@ -15,16 +15,19 @@ from benchmarks.settings import Settings
 
 _RUNS = {f"scale-{name}": (name, "raster") for name in CASES}
 _RUNS |= {f"scale-ray-{name}": (name, "ray") for name, case in CASES.items() if case.with_rays}
+_RUNS |= {
+    f"scale-path-{name}": (name, "path") for name in ("instances", "materials", "lights", "scan", "blended", "glass")
+}
 NAMES = list(_RUNS)
 _MOST_GROWTH = 13  # about tenfold: a sort, and data that has outgrown the caches, add a little
 _LEAST = (5.0, 5.0, 4.0)  # growth is measured from no less: below these, the allocator's luck decides
 _STEADY_SECONDS = 0.1
-_SIZES = {"raster": (1280, 720), "ray": (640, 360)}
+_OPTIONS = {"raster": {"size": (1280, 720)}, "ray": {"size": (640, 360)}, "path": {"size": (320, 180), "samples": 4}}
 
 
 def run(names: list[str], settings: Settings) -> Report:
     """Time the chosen cases."""
-    title = "CPU time (1280x720, or 640x360 with rays) and peak memory, each with its growth from a tenth of the size"
+    title = "CPU time and peak memory, each with its growth from a tenth of the size"
     report = Report(title, ["case", "size".rjust(21), "first ms", "growth", "steady ms", "growth", "MB", "growth"])
     for name in names:
         case = CASES[_RUNS[name][0]]
@@ -41,7 +44,7 @@ class Meter:
     """One case, with its kernels loaded."""
 
     def __init__(self, name: str, engine: str) -> None:
-        self._build = partial(CASES[name].build, partial(vd.render, size=_SIZES[engine], engine=engine))
+        self._build = partial(CASES[name].build, partial(vd.render, engine=engine, **_OPTIONS[engine]))
         self._build(max(CASES[name].size // 100, 2))()
         self._resting = _reset_peak()
 

@@ -27,7 +27,7 @@ def connect(executor: Executor | str | None, workers: int) -> Iterator[Submit]:
             finally:
                 crew.close()
     elif isinstance(executor, str):
-        distributed = import_extra("distributed", "a batch on a cluster", "'veduta[dask]'")
+        distributed = import_extra("distributed", "a batch on a cluster", "dask")
         try:
             client = distributed.Client(executor, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
