@@ -224,3 +224,10 @@ def test_rasterized_glass_leaves_the_pixels_beside_it_as_they_were():
     pane.material = vd.Phong(transmission=1)
     with_glass = vd.render(scene, camera, size=(64, 64), outputs="radiance").radiance
     np.testing.assert_allclose(with_glass[:, :32], without[:, :32], atol=1e-4)
+
+
+def test_branches_that_multiply_at_every_bounce_are_cut_back_and_still_add_up():
+    scene = vd.Scene(background="white", ambient=0)
+    for index in range(12):
+        scene.add(card(vd.Phong("white", specular="black", transmission=1, ior=4), z=-index / 4))
+    assert output("radiance", scene, size=(2, 2), engine="ray", samples=1, bounces=32) == pytest.approx(1, abs=0.2)

@@ -61,4 +61,4 @@ def test_a_conversion_that_takes_too_long(monkeypatch):
 
 def test_without_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "cascadio", None)
-    assert "pip install 'veduta[step]'" in refusal(STEP)
+    assert 'pip install "veduta[step]"' in refusal(STEP)

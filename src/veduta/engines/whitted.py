@@ -23,6 +23,7 @@ from veduta.tracing.searches import FAR, Search, begin_search, pass_through
 from veduta.tracing.walking import trace
 
 _STACK = 2 * MAX_BOUNCES + 5  # a reflection and a refraction may wait at each depth
+_FREE_TRACES = 128  # a whole tree, six bounces deep
 
 
 @kernel
@@ -40,14 +41,15 @@ def shade_recursively(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
     bounce.attempts = shot.soft_samples if _meets_frosted_glass(shot, hits, lanes) else 1
     for attempt in range(bounce.attempts):
         bounce.attempt = attempt
-        top = _shade_branch(shot, stack, 0, bounce, into)
+        top, traces = _shade_branch(shot, stack, 0, bounce, into), 0
         while top:
             branch, found = stack[top], 0
             if not branch.lanes:
                 top -= 1
                 continue
             if branch.bounces >= 0:
-                found = trace(shot.world, shot.tracer, branch.rays, branch.search, branch.lanes)
+                traces += 1
+                found = trace(shot.world, shot.tracer, branch.rays, branch.search, _worth_tracing(branch, traces))
             clear += _escape(shot, branch, mask_of(branch.lanes & ~found), into)
             branch.lanes = found
             top = _shade_branch(shot, stack, top, bounce, into)
@@ -57,6 +59,15 @@ def shade_recursively(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
     solid = maximum(1.0 - clear / bounce.attempts, clamp(largest_part(into.light), FAINT, 1.0))
     into.light *= 1.0 / solid
     into.alpha *= solid
+
+
+@inline
+def _worth_tracing(branch: Branch, traces: int) -> int:
+    """Branches can double at every bounce. Once there have been many, a ray must carry ever more light to go on."""
+    if traces <= _FREE_TRACES:
+        return branch.lanes
+    excess = traces / _FREE_TRACES
+    return branch.lanes & bits(largest_part(branch.weight) > FAINT * excess * excess * excess)
 
 
 @inline

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from veduta.extras import lacking
 from veduta.formats.gltf import reading as gltf
 from veduta.formats.polygons import area_normals
 from veduta.formats.source import CUT_SHORT, Source
@@ -36,7 +37,7 @@ _METRES = {
 def read(source: Source) -> Scene:
     """A node for each assembly and part, with its colours, in the file's own unit."""
     if find_spec("cascadio") is None:
-        raise source.error("byte 0", "reading STEP needs an extra; install it with: pip install 'veduta[step]'")
+        raise source.error("byte 0", lacking("reading STEP", "step"))
     text = source.data.removeprefix(b"\xef\xbb\xbf")
     _check(source, text)
     source.metres_per_unit = _metres_per_unit(text)

@@ -14,6 +14,7 @@ from veduta.simd.records import Record
 from veduta.simd.series import power
 from veduta.simd.vectors import TINY, clamp, dot, length, normalize, reflect
 
+_NEAREST = TINY**0.5  # the square of less is lost, and a direction divided by it would be long
 _MOST_FALLOFF = 1e18  # for a surface that touches its lamp
 
 
@@ -51,7 +52,7 @@ def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
         return Beam(-lamp.direction, Float(1.0), Float(lamp.size))
     offset = Vec3(lamp.position - world.pivot) - position
     distance = length(offset)
-    inverse = 1.0 / maximum(distance, TINY)
+    inverse = 1.0 / maximum(distance, _NEAREST)
     to_light = offset * inverse
     cone = clamp(lamp.cone_offset - dot(lamp.direction, to_light) * lamp.cone_scale, 0.0, 1.0)
     nearness = inverse * (1.0 / world.unit) if lamp.falloff else Float(1.0)
