@@ -1,5 +1,7 @@
 """The command group, which also turns errors and warnings into single lines."""
 
+import atexit
+import gc
 import os
 import warnings
 from collections.abc import Iterator
@@ -19,6 +21,8 @@ from veduta.cli.turntable_command import turntable
 from veduta.cli.view_command import view
 from veduta.cli.warmup_command import warmup
 from veduta.errors import VedutaError, VedutaWarning
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Commands(click.Group):
@@ -64,3 +68,6 @@ def _describe(error: Exception) -> str:
 def main() -> None:
     """Render 3D models on the CPU, with no GPU, OpenGL or display."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # or NumPy's own threads spin on every core as it loads
+    # Imports make many objects and no garbage, so looking for some, then or at exit, only delays the picture.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

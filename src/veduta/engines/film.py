@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from veduta.color import Color
 from veduta.engines.outputs import OUTPUTS
+from veduta.heap import keep_freed_blocks
 from veduta.packing.colors import amounts
 from veduta.raster.tiles import BLOCK, Tile, block_x, block_y, lane_x, lane_y
 from veduta.shading.display import aces_tone, neutral_tone, to_bytes, to_srgb
@@ -68,6 +69,7 @@ class Look(NamedTuple):
 def load_film(outputs: tuple[str, ...], size: tuple[int, int], look: Look) -> tuple[Film, dict[str, NDArray[Any]]]:
     """A film, and the arrays that it writes to."""
     width, height = size
+    keep_freed_blocks()
     arrays = {}
     for name in outputs:
         dtype, channels = OUTPUTS[name]

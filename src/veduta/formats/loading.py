@@ -11,6 +11,7 @@ from veduta.errors import ModelError, SceneError
 from veduta.formats.detection import choose_format
 from veduta.formats.references import References
 from veduta.formats.source import Source
+from veduta.heap import keep_freed_blocks
 from veduta.scene.graph import Scene
 
 # Each module has `read(source) -> Scene`, and is imported when its format is first met.
@@ -48,6 +49,7 @@ def load(
 
 def read_model(source: object, references: References, format: str | None, lights: bool) -> Scene:
     """`load`, with any other files found by `references`."""
+    keep_freed_blocks()
     model = Source(*_name_and_content(source), references, lights=lights)
     scene = _read(model, choose_format(model, format))
     model.report()

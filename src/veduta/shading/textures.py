@@ -54,13 +54,14 @@ def _texel_center(t: Float, size: int) -> Float:
 
 @inline
 def _footprint(atlas: Atlas, at: Lookup) -> tuple[Float, Float, Mask]:
-    """A pixel's length and width in texels, and whether its length runs across the picture rather than down."""
+    """The squares of a pixel's length and width in texels, and whether its length runs across the picture."""
     across_x, across_y = at.u_across * atlas.width, at.v_across * atlas.height
     down_x, down_y = at.u_down * atlas.width, at.v_down * atlas.height
     across, down = across_x * across_x + across_y * across_y, down_x * down_x + down_y * down_y
-    width = length = sqrt(clamp(maximum(across, down), 1.0, 1e30))
+    width = length = clamp(maximum(across, down), 1.0, 1e30)
     if atlas.anisotropic:
-        width = clamp(abs(across_x * down_y - across_y * down_x) / length, maximum(length * at.thinnest, 1.0), length)
+        area, least = across_x * down_y - across_y * down_x, length * (at.thinnest * at.thinnest)
+        width = clamp(area * area / length, maximum(least, 1.0), length)
     return length, width, across > down
 
 
@@ -71,16 +72,16 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
         atlas.was_missed[0], at.color = 1, Vec3(0.5)
         return
     length, width, is_across = _footprint(atlas, at)
-    detail = minimum(0.5 * rough_log2(width * width), atlas.last_level)  # texels as wide as that (Williams 1983)
+    detail = minimum(0.5 * rough_log2(width), atlas.last_level)  # texels as wide as that (Williams 1983)
     level = Int(detail)
     fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
     share = detail - Float(level)
-    if not at.lanes & bits(length > width * _TAP_SPACING):
+    if not at.lanes & bits(length > width * (_TAP_SPACING * _TAP_SPACING)):
         at.color = _trilinear(atlas, fine, coarse, share, at.u, at.v)
         return
 
     # A row of reads covers a long footprint.
-    taps = where(mask_of(at.lanes), floor(length / (width * _TAP_SPACING) + 0.999), 1.0)
+    taps = where(mask_of(at.lanes), floor(sqrt(length / width) / _TAP_SPACING + 0.999), 1.0)
     long_u, long_v = where(is_across, at.u_across, at.u_down), where(is_across, at.v_across, at.v_down)
     total, each = Vec3(0.0), 1.0 / taps
     for tap in range(int(largest(taps))):
