@@ -72,7 +72,11 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
         atlas.was_missed[0], at.color = 1, Vec3(0.5)
         return
     length, width, is_across = _footprint(atlas, at)
-    detail = minimum(0.5 * rough_log2(width), atlas.last_level)  # texels as wide as that (Williams 1983)
+    detail = 0.5 * rough_log2(width)  # the level whose texels are as wide as that (Williams 1983)
+    if atlas.anisotropic:  # as on a GPU, two levels are mixed only near the change, and most pixels read one
+        nearest = floor(detail + 0.5)
+        detail = nearest + 2.0 * (detail - clamp(detail, nearest - 0.25, nearest + 0.25))
+    detail = minimum(detail, atlas.last_level)
     level = Int(detail)
     fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
     share = detail - Float(level)
