@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from veduta.arguments import as_array, as_flag, as_non_negative, as_number, read_only, refusal
 from veduta.color import WHITE, as_color
-from veduta.errors import SceneError
 from veduta.scene.textures import as_pixels, check_size, read_file
-from veduta.scene.tracking import Field, Tracked
+from veduta.scene.tracking import Field, Tracked, made_into
 
 
 class Panorama:
@@ -65,9 +64,4 @@ class Environment(Tracked):
         return f"<Environment of {self._panorama.label}>"
 
 
-def as_environment(value: Any, name: str) -> Environment:
-    """An environment, or anything that one can be made from."""
-    try:
-        return value if isinstance(value, Environment) else Environment(value)
-    except SceneError as error:
-        raise SceneError(f"{name}: {error}") from None
+as_environment = made_into(Environment)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from veduta.arguments import MAX_SIDE, as_array, as_choice, as_integer, as_number, as_text, read_only, refusal
 from veduta.errors import SceneError
+from veduta.scene.tracking import made_into
 
 WRAPS = ("repeat", "clamp", "mirror")
 FILTERS = ("nearest", "bilinear", "trilinear", "anisotropic")
@@ -108,12 +109,7 @@ class Texture:
         return f"<Texture {self.size[0]}x{self.size[1]}{f' {self.name!r}' if self.name else ''}>"
 
 
-def as_texture(value: Any, name: str) -> Texture:
-    """A texture, or anything that one can be made from."""
-    try:
-        return value if isinstance(value, Texture) else Texture(value)
-    except SceneError as error:
-        raise SceneError(f"{name}: {error}") from None
+as_texture = made_into(Texture)
 
 
 def _as_pair(value: Any, name: str) -> list[float]:

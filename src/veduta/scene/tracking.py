@@ -7,6 +7,7 @@ from weakref import ref
 import numpy as np
 
 from veduta.arguments import as_choice, read_only, refusal
+from veduta.errors import SceneError
 
 T = TypeVar("T")
 Check = Callable[[Any, str], T]
@@ -106,5 +107,18 @@ def instance_of(kind: type[T], wanted: str) -> Check[T]:
         if isinstance(value, kind):
             return value
         raise refusal(name, wanted, value)
+
+    return check
+
+
+def made_into(kind: type[T]) -> Check[T]:
+    """Takes an instance of `kind`, or anything that one can be made from."""
+    make: Callable[[Any], T] = kind
+
+    def check(value: Any, name: str) -> T:
+        try:
+            return value if isinstance(value, kind) else make(value)
+        except SceneError as error:
+            raise SceneError(f"{name}: {error}") from None
 
     return check
