@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -137,3 +140,13 @@ def test_projections_take_their_corners_to_the_cube():
 def test_errors_name_the_argument(call, culprit):
     with pytest.raises(SceneError, match=f"^{culprit} must"):
         call()
+
+
+def test_the_public_functions_are_those_in_the_manual_and_have_docstrings():
+    listed = set()
+    for page, heading in ("scenes.md", "Transforms"), ("cameras.md", "Matrices"):
+        text = (Path(__file__).parents[1] / "docs" / page).read_text(encoding="utf-8")
+        section = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+        listed |= set(re.findall(r"`(\w+)\(", section))
+    assert listed == set(tf.__all__)
+    assert all(getattr(tf, name).__doc__ for name in tf.__all__)

@@ -29,6 +29,12 @@ from veduta.arguments import (
 from veduta.errors import SceneError
 from veduta.tuples import Entries, Quaternion, Vector
 
+__all__ = [
+    "apply", "axis_angle", "compose", "decompose", "euler", "frustum", "look_at", "multiply", "normal_matrix",
+    "orthographic", "perspective", "rotate", "scale", "slerp", "squeeze", "to_axis_angle", "to_euler", "to_matrix",
+    "to_quaternion", "translate",
+]  # fmt: skip
+
 Floats = NDArray[np.float64]
 
 ORDERS = ("xyz", "xzy", "yxz", "yzx", "zxy", "zyx")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from math import inf
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +24,7 @@ from veduta.arguments import (
 from veduta.errors import SceneError
 from veduta.scene.distortion import Distortion, as_distortion
 from veduta.scene.lenses import Given, Orthographic, Perspective, Pinhole, depth_range
+from veduta.scene.pixels import FLIP_Y_AND_Z, PixelMap, normalized
 from veduta.scene.poses import UP_AXES, Fixed, Framing, LookAt
 from veduta.transform import Floats, apply, as_sightline, decompose, to_matrix
 
@@ -37,7 +37,6 @@ _Size = tuple[int, int] | None
 _Range = tuple[float | None, float | None]
 _DEFAULT_UP = UP_AXES["+y"]
 _DEFAULT_DEPTHS = (0.02, 500.0)  # without a scene, near and far come out as 0.01 and 1000
-_FLIP_Y_AND_Z = np.array([[1.0], [-1.0], [-1.0], [1.0]])  # between the camera axes of OpenGL and OpenCV
 
 
 class Camera:
@@ -129,7 +128,7 @@ class Camera:
         model = as_distortion(distortion, as_flag(fisheye, "fisheye"))
         lens = Pinhole(fx, fy, cx + 0.5 - center, cy + 0.5 - center, skew, as_size(size), center, model)
         extrinsics = np.eye(4) if camera_from_world is None else _as_view(camera_from_world, "camera_from_world")
-        return cls(_fixed(_FLIP_Y_AND_Z * extrinsics), lens, _as_range(near, far))
+        return cls(_fixed(FLIP_Y_AND_Z * extrinsics), lens, _as_range(near, far))
 
     @classmethod
     def from_matrices(cls, view: ArrayLike, projection: ArrayLike) -> Camera:
@@ -170,12 +169,12 @@ class Camera:
     @property
     def forward(self) -> Floats:
         """The unit vector along which the camera looks."""
-        return _unit(-self._world_from_view()[:3, 2])
+        return normalized(-self._world_from_view()[:3, 2])
 
     @property
     def up(self) -> Floats:
         """The unit vector that points up in the picture."""
-        return _unit(self._world_from_view()[:3, 1])
+        return normalized(self._world_from_view()[:3, 1])
 
     def resolve(self, scene: Scene, size: _Size = None) -> Camera:
         """This camera as `render` uses it on `scene`: with its pose, `near` and `far` settled."""
@@ -210,11 +209,7 @@ class Camera:
 
     def to_opencv(self, size: _Size = None, *, pixel_center: float | None = None) -> tuple[Floats, Floats]:
         """The 3x3 K and the 4x4 camera_from_world that `from_opencv` takes. `pixel_center` is as for `project`."""
-        view, pixel_from_view = self._pixel_matrices(size, pixel_center)
-        if pixel_from_view[2, :2].any() or pixel_from_view[:, 3].any():
-            raise SceneError("to_opencv needs a pinhole camera; for an orthographic one, use matrices()")
-        intrinsics = pixel_from_view[:, :3] * _FLIP_Y_AND_Z[:3, 0]
-        return intrinsics / intrinsics[2, 2] + 0.0, _FLIP_Y_AND_Z * view + 0.0  # adding 0 turns -0 into 0
+        return self._pixel_map(size, pixel_center).to_opencv()
 
     def project(self, points: ArrayLike, size: _Size = None, *, pixel_center: float | None = None) -> Floats:
         """The pixel (x, y) of world points of shape (..., 3), as `cv2.projectPoints` gives it.
@@ -222,38 +217,14 @@ class Camera:
         It is NaN behind the eye, and where a distorting lens does not reach.
         The middle of the top-left pixel is at `pixel_center`: by default 0, or what `from_opencv` was given.
         """
-        view, pixel_from_view = self._pixel_matrices(size, pixel_center)
-        with np.errstate(invalid="ignore"):
-            in_view = as_points(points, "points") @ view[:3, :3].T + view[:3, 3]
-            pixels = in_view @ pixel_from_view[:, :3].T + pixel_from_view[:, 3]
-            straight = pixels[..., :2] / np.where(pixels[..., 2:] > 0, pixels[..., 2:], np.nan)
-        if self.distortion is None:
-            return straight
-        return _through(self.distortion.apply, straight, self.to_opencv(size, pixel_center=pixel_center)[0])
+        return self._pixel_map(size, pixel_center).project(as_points(points, "points"))
 
     def rays(self, size: _Size = None) -> tuple[Floats, Floats]:
         """The (H, W, 3) origins and unit directions of the rays through the pixels' centres, top row first.
 
         Where a distorting lens sees nothing, the direction is NaN.
         """
-        width, height = self._checked(size)
-        view, pixel_from_view = self._pixel_matrices(size, 0.0)
-        world_from_view = np.linalg.inv(view)
-        linear, offset = pixel_from_view[:, :3], pixel_from_view[:, 3]
-        pixels = np.ones((height, width, 3))
-        pixels[..., 0], pixels[..., 1] = np.arange(width), np.arange(height)[:, None]
-        if self.distortion is not None:
-            pixels[..., :2] = _through(self.distortion.undo, pixels[..., :2], self.to_opencv(size, pixel_center=0)[0])
-        if linear[2].any():  # the rays fan out from the one point that has no pixel
-            view_from_pixel = np.linalg.inv(linear)
-            origins, directions = -view_from_pixel @ offset, pixels @ view_from_pixel.T
-        else:  # they run side by side from the plane of the eye
-            origins = pixels @ np.linalg.inv(pixel_from_view[:, [0, 1, 3]] / offset[2]).T * (1, 1, 0)
-            along = np.cross(linear[0], linear[1])
-            directions = along / -along[2]
-        turn, eye = world_from_view[:3, :3].T, world_from_view[:3, 3]
-        origins, directions = origins @ turn + eye, _unit(directions @ turn)
-        return np.broadcast_to(origins, pixels.shape).copy(), np.broadcast_to(directions, pixels.shape).copy()
+        return self._pixel_map(size, 0.0).rays(*self._checked(size))
 
     def _checked(self, size: _Size) -> tuple[int, int]:
         own = self.size
@@ -267,24 +238,18 @@ class Camera:
     def _world_from_view(self) -> Floats:
         return np.asarray(np.linalg.inv(self.matrices()[0]), np.float64)
 
-    def _pixel_matrices(self, size: _Size, pixel_center: float | None) -> tuple[Floats, Floats]:
-        """The view matrix, and the 3x4 matrix from there to homogeneous pixels, which near and far do not affect."""
+    def _pixel_map(self, size: _Size, pixel_center: float | None) -> PixelMap:
         if pixel_center is None:
             pixel_center = self._lens.pixel_center if isinstance(self._lens, Pinhole) else 0.0
         shift = as_fraction(pixel_center, "pixel_center") - 0.5
         x, y = (side / 2 for side in self._checked(size))
         view, projection = self.matrices(size)
-        return view, np.array([[x, 0, x + shift], [0, -y, y + shift], [0, 0, 1]]) @ projection[[0, 1, 3]]
+        pixel_from_clip = np.array([[x, 0, x + shift], [0, -y, y + shift], [0, 0, 1]])  # from clip x, y and w
+        return PixelMap(view, pixel_from_clip @ projection[[0, 1, 3]], self.distortion)
 
     def __repr__(self) -> str:
         eye, forward = ("({:.6g}, {:.6g}, {:.6g})".format(*v) for v in (self.eye + 0.0, self.forward.round(3) + 0.0))
         return f"<Camera at {eye} looking along {forward}>"
-
-
-def _through(move: Callable[[Floats], Floats], pixels: Floats, intrinsics: Floats) -> Floats:
-    """Pixels after a move that works on x / z and y / z."""
-    stretch, center = intrinsics[:2, :2].T, intrinsics[:2, 2]
-    return np.asarray(move((pixels - center) @ np.linalg.inv(stretch)) @ stretch + center)
 
 
 def _look_at(eye: Any, target: Any, up: Any) -> LookAt:
@@ -308,7 +273,3 @@ def _as_view(value: Any, name: str) -> Floats:
 
 def _fixed(view: Floats) -> Fixed:
     return Fixed(tuple(view.ravel().tolist()))
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

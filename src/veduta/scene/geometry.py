@@ -1,6 +1,6 @@
 """Triangles, lines and points. Each owns read-only copies of its arrays; assign a new array to change one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from math import isfinite
 from typing import Any, ClassVar
@@ -8,78 +8,17 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from veduta.arguments import as_array, as_number, as_positive, read_only, refusal
+from veduta.arguments import as_number, as_positive, read_only
 from veduta.color import Color, as_colors
 from veduta.errors import SceneError
+from veduta.scene.arrays import Attributes, Unshared, as_extra_uv, as_vertices, check_range, index_rows, optional_rows
 from veduta.scene.materials import Lambert, Material, Phong, Unlit, as_material
-from veduta.scene.textures import MOST_UV_SETS
-from veduta.scene.tracking import Check, Field, Tracked, optional
+from veduta.scene.tracking import Field, Tracked, optional
 
 _GREY_SURFACE = Phong(Color(0.8, 0.8, 0.8), name="default")
 _WHITE_SURFACE = Lambert(name="default")
 _GREY_INK = Unlit(Color(0.5, 0.5, 0.5), name="default")
 _WHITE_INK = Unlit(name="default")
-
-
-class Unshared(np.ndarray[Any, Any]):
-    """A reader views indices as this when nothing else will use them, so that a geometry need not copy them."""
-
-
-def _rows(value: Any, name: str, width: int) -> NDArray[Any]:
-    array = as_array(value, name)
-    if array.shape == (0,):
-        return array.reshape(0, width)
-    if array.ndim != 2 or array.shape[1] != width:
-        raise SceneError(f"{name} must have shape (n, {width}), not {array.shape}")
-    return array
-
-
-def _as_vertices(value: Any, name: str) -> NDArray[np.floating[Any]]:
-    array = _rows(value, name, 3)
-    narrow = array.dtype.kind == "f" and array.itemsize <= 4
-    return read_only(array.astype(np.float32 if narrow else np.float64, order="C"))
-
-
-def _attribute(width: int) -> Check[NDArray[np.float32] | None]:
-    @np.errstate(over="ignore")  # too large becomes infinite, which is drawn like any other broken value
-    def check(value: Any, name: str) -> NDArray[np.float32]:
-        return read_only(_rows(value, name, width).astype(np.float32, order="C"))
-
-    return optional(check)
-
-
-def _as_extra_uv(value: Any, name: str) -> NDArray[np.float32]:
-    array = as_array(value, name)
-    sets = array[:, None] if array.ndim == 2 else array
-    if sets.ndim != 3 or sets.shape[2] != 2 or not 0 < sets.shape[1] < MOST_UV_SETS:
-        raise SceneError(f"{name} must have shape (n, 2) or (n, 1 to {MOST_UV_SETS - 1}, 2), not {array.shape}")
-    with np.errstate(over="ignore"):
-        return read_only(sets.astype(np.float32, order="C"))
-
-
-def _indices(width: int) -> Check[NDArray[np.int32]]:
-    """Checks the shape. The owner, which knows how many vertices there are, checks the range and then narrows."""
-
-    def check(value: Any, name: str) -> NDArray[Any]:
-        array = _rows(value, name, width)
-        if array.dtype.kind not in "iu" and (array.dtype.kind == "b" or (array != np.floor(array)).any()):
-            raise refusal(name, "whole numbers that index the vertices", array)
-        return value if isinstance(value, Unshared) else array
-
-    return check
-
-
-def _check_range(indices: NDArray[Any], name: str, count: int) -> None:
-    if indices.dtype.kind == "i" and indices.itemsize >= 4:
-        # Read as unsigned, a negative index is huge, so one pass checks both ends.
-        fits = indices.view(indices.dtype.str.replace("i", "u")).max(initial=0) < count
-    else:
-        fits = indices.min(initial=0) >= 0 and indices.max(initial=0) < count
-    if indices.size and not fits:
-        row = int(((indices < 0) | (indices >= count)).any(axis=1).argmax())
-        raise SceneError(
-            f"{name}[{row}] is {indices[row].tolist()}, but there are {count:,} vertices, and they count from 0"
-        )
 
 
 def _corners(vertices: NDArray[Any]) -> NDArray[np.float64]:
@@ -93,29 +32,10 @@ def _corners(vertices: NDArray[Any]) -> NDArray[np.float64]:
     return np.array((np.minimum.reduce(columns, 1), np.maximum.reduce(columns, 1)), np.float64)
 
 
-class Attributes(Mapping[str, NDArray[np.float32]]):
-    """A geometry's own values for a `Shader`: one or three numbers for each vertex, by name. Assign anew to change."""
-
-    def __init__(self, given: Any, name: str) -> None:
-        if not isinstance(given or {}, Mapping):
-            raise refusal(name, "a mapping from names to arrays", given)
-        arrays = {key: as_array(rows, f"{name}[{key!r}]") for key, rows in (given or {}).items()}
-        self._arrays = {key: rows.astype(np.float32) for key, rows in arrays.items()}
-
-    def __getitem__(self, key: str) -> NDArray[np.float32]:
-        return read_only(self._arrays[key])
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._arrays)
-
-    def __len__(self) -> int:
-        return len(self._arrays)
-
-
 class Geometry(Tracked):
     """Something to draw. Its arrays always agree with each other: an assignment that would break that is refused."""
 
-    vertices = Field(_as_vertices)
+    vertices = Field(as_vertices)
     colors = Field(optional(as_colors))
     material = Field(as_material)
     attributes = Field(Attributes)
@@ -158,7 +78,7 @@ class Geometry(Tracked):
     def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
         state = self.__dict__
         if name == self._INDICES:
-            _check_range(value, name, len(self.vertices))
+            check_range(value, name, len(self.vertices))
             value = read_only(np.array(value, np.int32, order="C", copy=None if isinstance(value, Unshared) else True))
         elif name in self._ROW_FOR_EACH and value is not None:
             value = self._one_row_each(name, value)
@@ -185,7 +105,7 @@ class Geometry(Tracked):
             rows = getattr(self, other)
             if other == self._INDICES:
                 if name == "vertices":
-                    _check_range(rows, other, count)
+                    check_range(rows, other, count)
             elif rows is not None and self._ROW_FOR_EACH[other] == name:
                 raise SceneError(
                     f"{name} must have {len(rows):,} rows like {other}, not {count:,}; set {other} to None first"
@@ -212,11 +132,11 @@ class Mesh(Geometry):
     `extra_uv` holds UV sets 1 and up. `tangents` (x, y, z and a sign, as in glTF) are optional, for normal textures.
     """
 
-    faces = Field(_indices(3))
-    normals = Field(_attribute(3))
-    tangents = Field(_attribute(4))
-    uv = Field(_attribute(2))
-    extra_uv = Field(optional(_as_extra_uv))
+    faces = Field(index_rows(3))
+    normals = Field(optional_rows(3))
+    tangents = Field(optional_rows(4))
+    uv = Field(optional_rows(2))
+    extra_uv = Field(optional(as_extra_uv))
     face_colors = Field(optional(as_colors))
     crease_angle = Field(lambda value, name: as_number(value, name, 0, 180))
 
@@ -273,7 +193,7 @@ def _polyline(count: int) -> NDArray[np.int32]:
 class Lines(Geometry):
     """Lines `width` pixels wide. `segments` holds pairs of indices; without it, each vertex is joined to the next."""
 
-    segments = Field(_indices(2))
+    segments = Field(index_rows(2))
     width = Field(as_positive)
 
     _INDICES = "segments"

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from veduta.arguments import as_flag, as_integer, as_non_negative, as_text, refusal
 from veduta.color import Color, as_color
 from veduta.errors import SceneError
-from veduta.scene import trimeshes
+from veduta.scene import copying, trimeshes
 from veduta.scene.cameras import Camera
 from veduta.scene.environments import as_environment
 from veduta.scene.flattening import FlatScene, Flattener
@@ -24,10 +24,6 @@ from veduta.scene.materials import Material, as_material
 from veduta.scene.posable import Posable
 from veduta.scene.poses import UP_AXES
 from veduta.scene.tracking import Field, one_of, optional, unknown_field
-
-_LINKS = ("_above", "_link", "_children", "_listener", "_flattener")
-_Record = tuple[int, dict[str, Any]]
-"""One node of a subtree: the row of its parent, and its fields."""
 
 
 def _as_thing(value: Any, name: str) -> Geometry | Light | Camera | None:
@@ -186,40 +182,19 @@ class Node(Posable):
             self._listener[0].structure = True
             self._listener[0].announce()
 
-    def _records(self) -> list[_Record]:
-        rows = {node: row for row, node in enumerate(self.walk())}
-        records = []
-        for node, row in rows.items():
-            fields = {key: value for key, value in vars(node).items() if key not in _LINKS}
-            if node._skin is not None:
-                fields["_skin"] = node._skin.by_row(node, rows)
-            records.append((rows[node._parent] if row and node._parent else -1, fields))
-        return records
-
     def _copy(self, *, keep_materials: bool = True) -> Node:
         """Plain nodes like this one and those below it, which share their things."""
-        records = self._records()
+        records = copying.records_of(self)
         check_node_count(len(records))
         for name in _SCENE_FIELDS:
             records[0][1].pop(name, None)
         if not keep_materials:
             for _, fields in records:
                 fields["material"] = None
-        return _rebuild(Node, records)
+        return copying.rebuild(Node, Node, records)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the whole tree as a flat list, which no depth can overflow."""
-        if self._above is None:
-            return _rebuild, (type(self), self._records())
-        if self._parent is None:  # it has outlived its parent, so a stand-in holds its place
-            stand_in = Node(matrix=self._world_from_parent())
-            stand_in.add(self)
-            return _descend, (stand_in, [0])
-        root, path = self, []
-        while root._parent is not None:
-            path.append(root._parent.children.index(root))
-            root = root._parent
-        return _descend, (root, path[::-1])
+        return copying.recipe_for(self, Node)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name[0] != "_" and not hasattr(type(self), name):
@@ -320,23 +295,3 @@ def as_scene(thing: Any) -> Scene:
     else:
         scene.add(thing)
     return scene
-
-
-def _rebuild(kind: type[Node], records: list[_Record]) -> Node:
-    nodes: list[Node] = []
-    for parent_row, fields in records:
-        node = Node() if nodes else kind()
-        vars(node).update(fields)
-        if nodes:
-            node._attach(nodes[parent_row])
-        nodes.append(node)
-    for node, (_, fields) in zip(nodes, records, strict=True):
-        if "_skin" in fields:
-            node._skin = fields["_skin"].on(nodes)
-    return nodes[0]
-
-
-def _descend(node: Node, path: list[int]) -> Node:
-    for index in path:
-        node = node.children[index]
-    return node

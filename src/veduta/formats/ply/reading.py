@@ -10,7 +10,8 @@ from veduta.formats.ply.tables import Table, read_tables
 from veduta.formats.polygons import Indices, strip_triangles, triangulate
 from veduta.formats.source import Source
 from veduta.formats.vertices import compact, narrowed, rows_of, split_seams, top_left_uv, unit_colors, usable_normals
-from veduta.scene.geometry import Geometry, Lines, Mesh, Points, Unshared
+from veduta.scene.arrays import Unshared
+from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.graph import Scene
 from veduta.scene.materials import Lambert
 from veduta.scene.textures import Texture
