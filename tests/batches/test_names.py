@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import veduta as vd
 from tests.batches.rigs import names, write_box
 from veduta.batches.inputs import find_models
+from veduta.batches.manifest import Result
 from veduta.batches.names import name_models
 
 
@@ -67,6 +68,14 @@ def test_a_later_namesake_leaves_the_first_alone_even_if_that_is_gone(batch):
     write_box("more/a.obj", 5)
     assert names(batch("more", "out").rendered) == ["more/a"]
     assert Path("out/a/000.png").read_bytes() == before
+
+
+def test_namesakes_that_were_moved_before_their_turn_keep_their_own_names():
+    wanted = ["m", "1/m", "2/1/m", "2/m"]
+    for name in wanted:
+        write_box(f"new/{name}.obj")
+    earlier = {name: Result(name, f"/absent/{name}.obj") for name in wanted}
+    assert name_models(find_models("new"), earlier) == {name: Path(f"new/{name}.obj").resolve() for name in wanted}
 
 
 def test_a_name_that_is_not_utf8(batch):

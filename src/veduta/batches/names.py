@@ -12,7 +12,7 @@ from veduta.batches.manifest import Result
 from veduta.batches.stamps import stamp_of
 
 # A dot that would hide a folder, or give it the name of one of the batch's files.
-_MISLEADING_DOT = re.compile(r"^\.|\.(?=(?:png|jpg|webp|tiff|npy|json|html)$)", re.IGNORECASE)
+_MISLEADING_DOT = re.compile(r"^\.|\.(?=(?:png|jpg|webp|tiff|exr|npy|json|html)$)", re.IGNORECASE)
 
 
 def name_models(models: Mapping[Path, Path], earlier: Mapping[str, Result]) -> dict[str, Path]:
@@ -40,19 +40,21 @@ def name_models(models: Mapping[Path, Path], earlier: Mapping[str, Result]) -> d
 def _moved(models: list[Path], earlier: Mapping[str, Result]) -> dict[Path, str]:
     """The models that have the file name and the content of an earlier one that is gone."""
     file_names = {model.name for model in models}
-    gone: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    gone: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)  # ordered sets of names
     for name, result in earlier.items():
         source = Path(result.source)
         if source.name in file_names and not os.path.lexists(source):
-            gone[source.name][result.stamp.sha256 if result.stamp else ""].append(name)
-    moved = {}
+            gone[source.name, result.stamp.sha256 if result.stamp else None][name] = None
+    moved, gone_file_names = {}, {file_name for file_name, _ in gone}
     for model in models:
-        if model.name in gone and (stamp := stamp_of(model)):
-            # A name without a stamp has no pictures, so nothing is lost by handing it on.
-            names = gone[model.name][stamp.sha256] or gone[model.name][""]
-            if names:
-                moved[model] = max(names, key=lambda name: f"/{_as_name(model)}".endswith(f"/{name}"))
-                names.remove(moved[model])
+        stamp = stamp_of(model) if model.name in gone_file_names else None
+        # A name without a stamp has no pictures, so nothing is lost by handing it on.
+        if stamp and (names := gone[model.name, stamp.sha256] or gone[model.name, None]):
+            # Among equal files, each takes the name that its own path ends in.
+            parts = _as_name(model).split("/")
+            endings = ("/".join(parts[start:]) for start in range(len(parts)))
+            moved[model] = next((ending for ending in endings if ending in names), None) or names.popitem()[0]
+            names.pop(moved[model], None)
     return moved
 
 
