@@ -1,6 +1,9 @@
 import re
 from pathlib import Path
 
+import veduta as vd
+from veduta.cli.summary import summarize
+
 
 def test_counts_bounds_and_materials(veduta):
     lines = [" ".join(line.split()) for line in veduta("info square.obj").stdout.splitlines()]
@@ -15,6 +18,16 @@ def test_counts_bounds_and_materials(veduta):
         "materials paint: Lambert #ffffff, texture 4x2",
         "missing normals in 1 of 1 meshes (they will be computed)",
     ]
+
+
+def test_counts_include_every_instance():
+    scene, mesh = vd.Scene(), vd.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0), (float("nan"), 0, 0)], [(0, 1, 2)])
+    for thing in mesh, mesh, mesh, vd.Points([(0, 0, 0), (1, 1, 1)]):
+        scene.add(thing)
+    summary = summarize(scene, [])
+    counts = [summary[heading] for heading in ("objects", "triangles", "points", "vertices")]
+    assert counts == [["4 (2 distinct)"], ["3"], ["2"], ["14"]]
+    assert re.match("normals in 3 of 3 meshes.* for 3 vertices", " ".join(summary["missing"]))
 
 
 def test_a_missing_texture_is_listed(veduta):

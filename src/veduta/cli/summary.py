@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -16,19 +17,28 @@ from veduta.scene.materials import Material
 def summarize(scene: vd.Scene, problems: Iterable[str]) -> dict[str, list[str]]:
     """Lines of text under their headings. Counts include every instance; a heading may have no lines."""
     layout = scene.flatten().layout
-    instances = [layout.geometries[index] for index in layout.geometry_index]
-    meshes = [geometry for geometry in instances if isinstance(geometry, vd.Mesh)]
+    copies = Counter(layout.geometries[index] for index in layout.geometry_index)
+
+    def total(count: Callable[[Any], int], kind: type = Geometry) -> int:
+        """A sum over all instances, for which each geometry is looked at only once."""
+        return sum(count(geometry) * number for geometry, number in copies.items() if isinstance(geometry, kind))
+
     counts = {
-        "triangles": sum(len(mesh.faces) for mesh in meshes),
-        "segments": sum(len(geometry.segments) for geometry in instances if isinstance(geometry, vd.Lines)),
-        "points": sum(len(geometry.vertices) for geometry in instances if isinstance(geometry, vd.Points)),
-        "vertices": sum(len(geometry.vertices) for geometry in instances),
+        "triangles": total(lambda mesh: len(mesh.faces), vd.Mesh),
+        "segments": total(lambda lines: len(lines.segments), vd.Lines),
+        "points": total(lambda points: len(points.vertices), vd.Points),
+        "vertices": total(lambda geometry: len(geometry.vertices)),
         "cameras": len(scene.cameras),
     }
+    gaps = [] if copies else ["anything to draw"]
+    if bare := total(lambda mesh: mesh.normals is None, vd.Mesh):
+        gaps.append(f"normals in {bare:,} of {total(lambda _: 1, vd.Mesh):,} meshes (they will be computed)")
+    if broken := total(lambda geometry: int((~np.isfinite(geometry.vertices).all(axis=1)).sum())):
+        gaps.append(f"finite positions for {broken:,} vertices (what uses them will be skipped)")
     lights = Counter(type(light).__name__ for light in layout.lights)
     materials = Counter(map(_material, layout.materials))
     return {
-        "objects": [f"{len(instances):,} ({len(layout.geometries):,} distinct)"],
+        "objects": [f"{copies.total():,} ({len(layout.geometries):,} distinct)"],
         **{name: [f"{count:,}"] for name, count in counts.items() if count},
         "lights": [f"{count} {kind}" for kind, count in lights.items()],
         **_extent(scene),
@@ -37,7 +47,7 @@ def summarize(scene: vd.Scene, problems: Iterable[str]) -> dict[str, list[str]]:
         "animations": [f"{clip.name} ({clip.duration:.3g} s)" for clip in scene.animations],
         "variants": list(scene.variants),
         "joints": list(scene.joints),
-        "missing": [*dict.fromkeys(problems), *_gaps(instances, meshes)] or ["nothing"],
+        "missing": [*dict.fromkeys(problems), *gaps] or ["nothing"],
     }
 
 
@@ -61,12 +71,3 @@ def _material(material: Material) -> str:
     if material.alpha_mode in ("cutout", "blend"):
         parts.append(material.alpha_mode)
     return (f"{material.name}: " if material.name else "") + ", ".join(parts)
-
-
-def _gaps(instances: list[Geometry], meshes: list[vd.Mesh]) -> Iterable[str]:
-    if not instances:
-        yield "anything to draw"
-    if bare := sum(mesh.normals is None for mesh in meshes):
-        yield f"normals in {bare:,} of {len(meshes):,} meshes (they will be computed)"
-    if broken := sum(np.count_nonzero(~np.isfinite(geometry.vertices).all(axis=1)) for geometry in instances):
-        yield f"finite positions for {broken:,} vertices (what uses them will be skipped)"
