@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from veduta.extras import import_extra
 
 _DEFAULT_QUALITY = 80
+_FRAMES_AHEAD = 10  # x264 holds these to plan with; its default of 40 doubles the memory, for the same picture
 # The code points of ITU-T H.273. Without them, players guess, and colours shift.
 _BT709, _SRGB_CURVE, _LIMITED_RANGE = 1, 13, 1
 
@@ -21,9 +22,8 @@ class Mp4Encoder:
         av = import_extra("av", "MP4, unlike GIF and WebP,", "video")
         rate_factor = 51 - 0.42 * (quality or _DEFAULT_QUALITY)  # 0 would be lossless, which few players decode
         self._container = av.open(file, "w", format="mp4")
-        self._stream = self._container.add_stream(
-            "libx264", rate=Fraction(fps).limit_denominator(1001), options={"crf": f"{rate_factor:.1f}"}
-        )
+        options = {"crf": f"{rate_factor:.1f}", "rc-lookahead": str(_FRAMES_AHEAD)}
+        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         codec = self._stream.codec_context
         codec.pix_fmt, codec.color_range = "yuv420p", _LIMITED_RANGE
         codec.colorspace, codec.color_primaries, codec.color_trc = _BT709, _BT709, _SRGB_CURVE
