@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -64,3 +66,20 @@ def test_the_bar_shows_only_in_a_terminal(tmp_path, capsys, monkeypatch, termina
     spin().save(tmp_path / "a.gif", progress=progress)
     shown = capsys.readouterr().err
     assert "3/3" in shown if terminal and progress else shown == ""
+
+
+def test_an_empty_name_is_not_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(vd.SceneError, match="path must be"):
+        spin().save("")
+    assert not any(tmp_path.iterdir())
+
+
+def test_the_sheet_of_very_wide_frames_shrinks_to_fit():
+    assert vd.turntable(vd.box(), frames=8, size=(12_000, 6)).sheet().shape == (2 * 2, 4 * 4000, 4)
+
+
+def test_saving_leaves_multiprocessing_for_the_user_to_set_up(tmp_path):
+    script = "import multiprocessing, veduta as vd; vd.turntable(vd.box(), size=(8, 8)).save('a.gif');"
+    script += "print(multiprocessing.get_start_method(allow_none=True))"
+    assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "None\n"

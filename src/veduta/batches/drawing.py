@@ -59,15 +59,14 @@ def _files(job: Job, name: str, scene: Scene, world_from_model: Floats, threads:
         cameras = cameras.cameras(scene, job.size or DEFAULT_SIZE, f"{job.render_options.get('seed', 0)}:{name}")
     digits, frames, lenses = max(3, len(str(len(cameras) - 1))), [], []
     color = job.encodings.get("color")
+    needs_preview = color is None or color.format not in ("png", "jpeg", "webp")  # the gallery must show something
     for index, camera in enumerate(cameras):
         frame = render(scene, camera, size=job.size, outputs=outputs, threads=threads, **job.render_options)
         arrays, files = {output: getattr(frame, output) for output in outputs}, {}
         for output, encoding in job.encodings.items():
             files[output] = f"{index:0{digits}}{'' if output == 'color' else f'_{output}'}{SUFFIXES[encoding.format]}"
             yield files[output], encoding.encode(arrays)
-        if index == 0 and (
-            color is None or color.format in ("tiff", "exr", "npy")
-        ):  # the gallery needs something to show
+        if index == 0 and needs_preview:
             yield PREVIEW, frame.encode("png", "color" if color else outputs[0], preview=True)
         frames.append(frame_record(frame.camera, files))
         lenses.append(intrinsics(frame.camera, frame.size))

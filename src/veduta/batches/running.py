@@ -11,8 +11,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from veduta.arguments import as_integer, as_number, refusal
 from veduta.batches.dispatch import connect, outcomes
 from veduta.batches.folder import GALLERY, Folder, InTheWay, open_folder
@@ -23,10 +21,10 @@ from veduta.batches.names import name_models
 from veduta.batches.stamps import contents, look_again, stamp_of
 from veduta.batches.tasks import Outcome, Task
 from veduta.errors import warn
+from veduta.movies.progress import ProgressBar
 from veduta.simd.pool import thread_count
 
 _AT_ONCE = 2048  # enough to keep a large cluster busy, and few enough to keep its scheduler quick
-_BAR = "{l_bar}{bar}| {n:,}/{total:,} models, {remaining} left{postfix}"
 _LONGEST_TIMEOUT = 1e6
 _FAULTS_OF_ONE_FOLDER = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.ENAMETOOLONG)
 
@@ -79,7 +77,7 @@ def batch(
             and `fov`. Or a transforms.json, (n, 4, 4) world_from_camera poses or their .npy, or a list of cameras.
         normalize: Centre each model, and scale its longest side to 1.
         lights: Keep the models' own lights, which are left out so that a set is lit alike.
-        format: "png", "jpeg", "webp", "tiff" or "npy". An output that it cannot hold is written as NPY.
+        format: "png", "jpeg", "webp", "tiff", "exr" or "npy". An output that it cannot hold is written as NPY.
         executor: A `concurrent.futures.Executor`, or the address of a Dask scheduler. By default, local processes.
         workers: How many models to draw at once. By default one for each core, or what the executor can take.
         threads: Threads for each model. By default 1, or more if that leaves local cores idle.
@@ -143,9 +141,8 @@ def _if_current(folder: Folder, job: Job, result: Result) -> Result | None:
 def _settle_all(
     folder: Folder, ending: Iterable[tuple[Task, Outcome]], total: int, due: int, progress: bool | None
 ) -> None:
-    hidden, failures = None if progress is None else not progress, 0
-    # Models differ a lot, so the time left is averaged over many.
-    with tqdm(total=total, initial=total - due, smoothing=0.02, disable=hidden, bar_format=_BAR) as bar:
+    failures = 0
+    with ProgressBar(total, "models", done=total - due, shown=progress) as bar:
         try:
             for task, outcome in ending:
                 if not _settle(folder, task, outcome):

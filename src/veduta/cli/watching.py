@@ -1,12 +1,9 @@
 """A long render's progress bar, and its end by Ctrl+C."""
 
 import signal
-import sys
 from contextlib import ExitStack
 from types import FrameType
 from typing import Any, Self
-
-import click
 
 _STEPS = 1000
 
@@ -22,10 +19,12 @@ class Watch:
 
     def __call__(self, progress: Any) -> bool:
         if self._bar is None:
-            bar = click.progressbar(length=_STEPS, label="Rendering", file=sys.stderr, hidden=not sys.stderr.isatty())
-            self._bar = self._endings.enter_context(bar)
-            self._endings.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, self._interrupt))
-        self._bar.update(round(progress.fraction * _STEPS) - self._bar.pos)
+            from veduta.movies.progress import ProgressBar
+
+            self._bar = self._endings.enter_context(ProgressBar(_STEPS))
+            before = signal.signal(signal.SIGINT, self._interrupt)
+            self._endings.callback(signal.signal, signal.SIGINT, before)
+        self._bar.update(round(progress.fraction * _STEPS) - self._bar.n)
         self.samples = progress.samples
         return self.was_interrupted
 

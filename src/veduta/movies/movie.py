@@ -2,12 +2,11 @@
 
 import operator
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +54,7 @@ class Movie:
         """
         kind, path = kind_of(path), Path(path)
         sheet = ContactSheet(self._count, self._smooth)
-        with _progress_bar(self, progress) as frames:
+        with closing(self._counted(progress)) as frames:
             if kind == "video":
                 with VideoWriter(path, self.fps, quality=quality) as video:
                     for frame in frames:
@@ -67,6 +66,15 @@ class Movie:
                 write_folder(path, frames, self._count, as_fps(self.fps), sheet)
             else:
                 raise SceneError("quality is only for WebP, MP4 and JPEG; leave it out for a folder")
+
+    def _counted(self, progress: bool) -> Generator[Frame]:
+        """The frames, with a bar that appears only when the first is asked for, so not ahead of a refusal."""
+        from veduta.movies.progress import ProgressBar
+
+        with ProgressBar(self._count, "frames", shown=None if progress else False) as bar:
+            for frame in self:
+                yield frame
+                bar.update()
 
     def _fill(self, sheet: ContactSheet, frames: Iterator[Frame]) -> NDArray[np.uint8]:
         for index, frame in enumerate(frames):
@@ -84,8 +92,8 @@ def as_fps(value: Any) -> float:
     return as_number(value, "fps", MIN_FPS, 1000)
 
 
-def kind_of(name: str | os.PathLike[str]) -> str:
-    """What `Movie.save` writes under this name: "folder", "video" or "sheet". A file must be writable."""
+def kind_of(name: str | os.PathLike[str]) -> Literal["folder", "video", "sheet"]:
+    """What `Movie.save` writes under this name. If that is a file, it must be writable."""
     path = as_path(name)
     suffix = path.suffix.lower()
     if not suffix or path.is_dir() or os.fspath(name).endswith(("/", os.sep)):
@@ -97,12 +105,3 @@ def kind_of(name: str | os.PathLike[str]) -> str:
         )
     check_writable(path)
     return "video" if suffix in ENCODERS else "sheet"
-
-
-@contextmanager
-def _progress_bar(movie: Movie, wanted: bool) -> Iterator[Iterator[Frame]]:
-    import click
-
-    hidden = not (wanted and sys.stderr.isatty())
-    with click.progressbar(movie, len(movie), "Rendering", hidden=hidden, show_pos=True, file=sys.stderr) as bar:
-        yield iter(bar)

@@ -21,17 +21,23 @@ class ContactSheet:
             min(ceil(sqrt(2 * count)), count) if columns is None else as_integer(columns, "columns", 1, MAX_SIDE)
         )
         self._rows = ceil(count / self._columns)
-        self._shrink = ceil(self._columns / 2) if shrink is None else as_integer(shrink, "shrink", 1, MAX_SIDE)
+        self._shrink = None if shrink is None else as_integer(shrink, "shrink", 1, MAX_SIDE)
         self._smooth = smooth
 
     def add(self, color: NDArray[np.uint8], index: int) -> None:
-        cell = _averaged(color, self._shrink) if self._smooth else color[:: self._shrink, :: self._shrink]
+        shrink = self._shrink or self._default_shrink(*color.shape[:2])
+        cell = _averaged(color, shrink) if self._smooth else color[::shrink, ::shrink]
         height, width = cell.shape[:2]
         if index == 0:
             size = as_size((self._columns * width, self._rows * height), "the sheet's size")
             self.pixels = np.zeros((size[1], size[0], 4), np.uint8)
         row, column = divmod(index, self._columns)
         self.pixels[row * height : (row + 1) * height, column * width : (column + 1) * width] = cell
+
+    def _default_shrink(self, height: int, width: int) -> int:
+        """Enough to make the sheet as wide as two frames, or more if it would then be larger than a picture may be."""
+        tallest, widest = max(MAX_SIDE // self._rows, 1), MAX_SIDE // self._columns
+        return ceil(max(self._columns / 2, height / tallest, width / widest))
 
 
 def _averaged(color: NDArray[np.uint8], shrink: int) -> NDArray[np.uint8]:

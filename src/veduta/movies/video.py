@@ -18,11 +18,8 @@ from veduta.movies.gif import GifEncoder
 from veduta.movies.mp4 import Mp4Encoder
 from veduta.movies.webp import WebpEncoder
 
-ENCODERS: dict[str, type[GifEncoder | WebpEncoder | Mp4Encoder]] = {
-    ".gif": GifEncoder,
-    ".webp": WebpEncoder,
-    ".mp4": Mp4Encoder,
-}
+Encoder = GifEncoder | WebpEncoder | Mp4Encoder
+ENCODERS: dict[str, type[Encoder]] = {".gif": GifEncoder, ".webp": WebpEncoder, ".mp4": Mp4Encoder}
 MIN_FPS = 0.01
 
 
@@ -37,14 +34,8 @@ class VideoWriter:
         self, path: str | os.PathLike[str], fps: float = 25.0, *, quality: int | None = None, background: Any = "white"
     ) -> None:
         self._path = as_path(path)
-        kind = ENCODERS.get(self._path.suffix.lower())
-        if kind is None:
-            raise refusal("path", f"a name that ends in {', '.join(ENCODERS)}", self._path.name)
-        fps = as_number(fps, f"fps for {self._path.suffix}", MIN_FPS, kind.MAX_FPS)
-        if quality is not None:
-            if kind is GifEncoder:
-                raise SceneError("quality is only for WebP and MP4; leave it out")
-            quality = as_integer(quality, "quality", 1, 100)
+        fps = as_number(fps, "fps")
+        kind = encoder_for(self._path, fps, quality)
         over_color(np.zeros((1, 1, 4), np.uint8), background)  # a bad one is refused now, not after a slow frame
         self._background = background
         self._size: tuple[int, int] | None = None
@@ -88,9 +79,23 @@ class VideoWriter:
             opened.__exit__(GeneratorExit, GeneratorExit(), None)
 
 
+def encoder_for(path: Path, fps: float | None, quality: int | None) -> type[Encoder]:
+    """The encoder that a file's suffix asks for, or an error if it cannot take an option that is given."""
+    kind = ENCODERS.get(path.suffix.lower())
+    if kind is None:
+        raise refusal("path", f"a name that ends in {', '.join(ENCODERS)}", path.name)
+    if fps is not None:
+        as_number(fps, f"fps for {path.suffix}", MIN_FPS, kind.MAX_FPS)
+    if quality is not None:
+        if kind is GifEncoder:
+            raise SceneError("quality is only for WebP and MP4; leave it out")
+        as_integer(quality, "quality", 1, 100)
+    return kind
+
+
 def as_path(value: Any) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise refusal("path", "the name of a file", value)
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):  # `Path` would read "" as this folder
+        raise refusal("path", "the name of a file or a folder", value)
     return Path(value)
 
 
