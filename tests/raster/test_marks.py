@@ -51,6 +51,38 @@ def test_wide_lines_are_rectangles_and_points_are_squares():
     np.testing.assert_array_equal(drawn(vd.Points(at_pixels([10, 20, -1, 30]), size=6, colors="white")), expected)
 
 
+def distance_to_path(points):
+    """From each pixel's centre."""
+    middles = np.stack(np.meshgrid(np.arange(64) + 0.5, np.arange(64) + 0.5), -1)[..., None, :] - points[:-1]
+    steps = np.diff(points, axis=0)
+    along = np.clip((middles * steps).sum(-1) / (steps**2).sum(-1), 0, 1)
+    return np.linalg.norm(middles - along[..., None] * steps, axis=-1).min(-1)
+
+
+@pytest.mark.parametrize("width", [2, 5, 14])
+@pytest.mark.parametrize("opacity", [1, 0.5])
+@pytest.mark.parametrize("kind", ["loop", "reversed in part", "wireframe"])
+def test_wide_lines_have_round_joints_and_an_even_tone(width, opacity, kind):
+    corners = np.random.default_rng(width).uniform(-4, 4, (4, 2)) + np.array([(14, 14), (50, 14), (50, 50), (14, 50)])
+    material, vertices = vd.Unlit(opacity=opacity, wireframe=True, wireframe_width=width), at_pixels(corners)
+    marks = {
+        "loop": vd.Lines(vertices, [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2)], width=width),
+        "reversed in part": vd.Lines(vertices, [(1, 0), (1, 2), (3, 2), (3, 0), (2, 0)], width=width),
+        "wireframe": vd.Mesh(vertices, [(0, 1, 2), (0, 2, 3)]),
+    }[kind]
+    marks.material = material
+    picture, beyond_edge = drawn(marks), distance_to_path(corners[[0, 1, 2, 3, 0, 2]]) - width / 2
+    assert (picture[beyond_edge < -0.3] == opacity).all() and not picture[beyond_edge > 0.01].any()
+
+
+def test_a_translucent_line_of_many_short_pieces_is_even_but_shows_through_itself_at_another_depth():
+    there, back = np.linspace((5, 32), (59, 32), 400), np.linspace((32, 59), (32, 5), 400)
+    vertices = np.concatenate([at_pixels(there, 1), at_pixels(back, 2)])
+    segments = [(index, index + 1) for index in range(799) if index != 399]
+    picture = drawn(vd.Lines(vertices, segments, width=8, material=vd.Unlit(opacity=0.5)))
+    assert (picture[29:35, 6:27] == 0.5).all() and (picture[29:35, 29:35] == 0.75).all()
+
+
 def test_a_line_from_behind_the_camera_has_true_depths_and_colors():
     line = vd.Lines([(-1, 0, -1), (3, 0, 7)], colors=["black", "white"], width=2)
     camera = vd.Camera.from_opencv([[32, 0, 31.5], [0, 32, 32], [0, 0, 1]], size=(64, 64))

@@ -11,12 +11,13 @@ from veduta.engines.shots import (
     may_be_visible,
     start_footprints,
 )
+from veduta.raster.marks import lifted
 from veduta.raster.tiles import LAYERS, Tile, choose, in_front, nothing_seen, read, write
 from veduta.shading.hits import Hits, Surface, next_run
 from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, bits, mask_of, minimum, where
-from veduta.simd.memory import local
+from veduta.simd.lanes import Float, Int, bits, each_bit, mask_of, maximum, minimum, where
+from veduta.simd.memory import gather, local
 
 
 @kernel
@@ -59,6 +60,8 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
         left = samples_to_shade(shot, work, block, tile.layers, first, planes)
         if not bits(left != 0):
             return
+        if len(shot.world.overlap_widths) and (depth > 0 or tile.is_peeling):
+            left &= ~_repeated_strokes(shot, tile, first_slot, depth, planes)
         while bits(left != 0):
             lanes = bits(left != 0)
             fragment = next_fragment(shot, work, block, tile.layers, first, left)
@@ -71,6 +74,19 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
             if shot.data_plane == 0:  # shared with colour, so there are only cut-outs, and this was their test
                 nearest = tile.nearest[first_slot]
                 write(nearest, choose(shaded.alpha >= SOLID_ALPHA, read(tile.layers[first]), read(nearest)))
+
+
+@inline
+def _repeated_strokes(shot: Shot, tile: Tile, first_slot: int, depth: int, planes: int) -> Int:
+    """The samples that meet one line again where its pieces overlap: at a joint, or on an edge that two faces share."""
+    samples = Int(0)
+    for plane in each_bit(planes):
+        at = depth * len(tile.nearest) + first_slot + plane
+        layer, before = tile.layers[at], tile.layers[at - len(tile.nearest)] if depth else tile.peeled[at]
+        width = gather(shot.world.overlap_widths, maximum(layer.instance, 0))
+        is_same = (width > 0.0) & (layer.instance == before.instance)
+        samples |= where(is_same & (lifted(shot.lens, layer.key, width) >= before.key), Int(1 << plane), 0)
+    return samples
 
 
 @inline

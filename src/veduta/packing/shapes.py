@@ -1,6 +1,7 @@
 """Meshes, lines and points as one kind of record."""
 
 from copy import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ from veduta.simd.memory import Array
 from veduta.simd.records import Record
 
 TRIANGLES, SEGMENTS, DOTS = range(3)
+JOINED_FROM = 2.0  # pixels; in a line this wide, a bend would show a notch
+START_JOINT, END_JOINT = 1, 2
 _MOST_UV = 1e18  # sums of these stay finite
 
 
@@ -24,7 +27,7 @@ class Shape(Record):
     """A geometry for kernels. Every face has three corners: a segment repeats its end, and a point itself."""
 
     kind: int
-    faces: Array[Int4]  # three vertices and a spare
+    faces: Array[Int4]  # three vertices, and a segment's joints
     positions: Array[Float4]  # x, y, z, and the texture's u
     normals: Array[Float4]  # x, y, z, and the texture's v; empty, or zero, where the face's own normal is to be used
     colors: Array[Float4]  # RGBA for each vertex, or empty
@@ -39,6 +42,7 @@ class PackedShape:
 
     def __init__(self, geometry: Geometry, linear_light: bool) -> None:
         self.kind, self.mark_width, self.faces = _primitives(geometry)
+        self.has_joints = self.kind == SEGMENTS and bool(self.faces[:, 3].any())
         self._place(geometry)
         self.drawn = self._drop_broken_faces(geometry)  # the rows of the faces that can be drawn
 
@@ -131,7 +135,18 @@ def _primitives(geometry: Geometry) -> tuple[int, float, NDArray[np.int32]]:
     faces = np.zeros((len(columns[0]), 4), np.int32)
     for corner, column in enumerate(columns):
         faces[:, corner] = column
+    if isinstance(geometry, Lines) and width >= JOINED_FROM:
+        faces[:, 3] = _joints(geometry.segments, len(geometry.vertices))
     return kind, width, faces
+
+
+def _joints(segments: NDArray[Any], vertex_count: int) -> NDArray[Any]:
+    """Which ends of each segment are to be rounded. Where segments meet, rounding one of them fills every notch."""
+    starts, ends = segments.T
+    starting, ending = np.bincount(starts, minlength=vertex_count), np.bincount(ends, minlength=vertex_count)
+    return np.asarray(
+        END_JOINT * (starting + ending > 1)[ends] + START_JOINT * ((starting > 1) & (ending == 0))[starts]
+    )
 
 
 _shapes = Derived[PackedShape]()

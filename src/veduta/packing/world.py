@@ -28,7 +28,14 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import dot4, row_times_matrix
 
 _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
-_SHAPE_FACTS = [("address", "u8"), ("has_alpha", "?"), ("is_mesh", "?"), ("mark_width", "f8"), ("radius", "f8")]
+_SHAPE_FACTS = [
+    ("address", "u8"),
+    ("kind", "u1"),
+    ("has_alpha", "?"),
+    ("has_joints", "?"),
+    ("mark_width", "f8"),
+    ("radius", "f8"),
+]
 
 
 class Instance(Record):
@@ -55,6 +62,7 @@ class World(Record):
     instances: Array[Instance]
     object_ids: Array[Int32]  # by instance
     mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
+    overlap_widths: Array[float]  # the same for see-through lines whose pieces overlap; empty if there are none
     is_glass: Array[Int32]  # by instance
     lamps: Array[Lamp]
     ambient: Uniform3
@@ -74,7 +82,7 @@ class Contents:
         self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
 
         # Spread the facts about shapes and materials over the instances.
-        rows = [(s.record.address, s.has_alpha, s.kind == TRIANGLES, s.mark_width, s.radius) for s in self.shapes]
+        rows = [(s.record.address, s.kind, s.has_alpha, s.has_joints, s.mark_width, s.radius) for s in self.shapes]
         shapes = np.array(rows, _SHAPE_FACTS).take(layout.geometry_index)
         self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
@@ -82,9 +90,12 @@ class Contents:
         self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
         self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
-        widths = np.where(shapes["is_mesh"], traits["wire_width"], shapes["mark_width"])
+        is_mesh = shapes["kind"] == TRIANGLES
+        widths = np.where(is_mesh, traits["wire_width"], shapes["mark_width"])
         self.mark_widths = np.minimum(widths, _WIDEST_MARK).astype(np.float32)
         self.has_see_through, self.has_marks = bool(self.see_through.any()), bool(self.mark_widths.any())
+        overlaps = self.see_through & (self.mark_widths > 0) & (is_mesh | shapes["has_joints"])
+        self.overlap_widths = self.mark_widths * overlaps if overlaps.any() else None
         self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
         self.local_from_shape = np.array([shape.local_from_packed for shape in self.shapes])  # by shape
 
@@ -115,6 +126,7 @@ class PackedScene:
             instances=self.instances,
             object_ids=self.contents.object_ids,
             mark_widths=self.contents.mark_widths,
+            overlap_widths=self.contents.overlap_widths,
             is_glass=self.contents.is_glass,
             ambient=self.lighting.ambient,
             unit=min(1 / self.scale, 1e38),
@@ -154,10 +166,8 @@ def _place(placing: _Placing, instances: Array[Instance], volumes: Array[Double]
             rows[row] = row_times_matrix(placing.world_from_local[4 * number + row], local_from_shape) * placing.scale
         rows[3] = Double4(0.0, 0.0, 0.0, 1.0)
         x, y = Double4(rows[0].x, rows[1].x, rows[2].x, 0.0), Double4(rows[0].y, rows[1].y, rows[2].y, 0.0)
-        z, instance.origin = (
-            Double4(rows[0].z, rows[1].z, rows[2].z, 0.0),
-            Double4(rows[0].w, rows[1].w, rows[2].w, 1.0),
-        )
+        z = Double4(rows[0].z, rows[1].z, rows[2].z, 0.0)
+        instance.origin = Double4(rows[0].w, rows[1].w, rows[2].w, 1.0)
         instance.axes[0], instance.axes[1], instance.axes[2] = Float4(x), Float4(y), Float4(z)
 
         # Normals are carried by the cofactor matrix, which exists even where a scale of zero flattens the shape.

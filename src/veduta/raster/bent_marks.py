@@ -5,9 +5,9 @@ from math import inf
 from veduta.packing.corners import Cluster
 from veduta.packing.distortion import Pixels, Warp, bent
 from veduta.packing.lenses import Lens
-from veduta.packing.shapes import DOTS, TRIANGLES
-from veduta.packing.world import World
-from veduta.raster.marks import draw_dots, draw_quads, placed, stroke, unculled, visible_part
+from veduta.packing.shapes import DOTS, JOINED_FROM, TRIANGLES
+from veduta.packing.world import Instance, World
+from veduta.raster.marks import draw_cap, draw_dots, draw_quads, joints_of, placed, stroke, unculled, visible_part
 from veduta.raster.projection import PLANES, Projection, set_planes
 from veduta.raster.tiles import Tile
 from veduta.simd.kernels import inline, kernel
@@ -52,14 +52,17 @@ def draw_bent_marks(tile: Tile, world: World, lens: Lens, projection: Projection
             center, is_seen = bent(lens.warp, p)
             draw_dots(tile, placed(lens, center, width), width, cluster, inside & bits(is_seen))
         else:
-            _draw_curves(tile, lens, p, q, width, cluster, inside)
+            _draw_curves(tile, lens, instance, p, q, width, cluster, inside)
 
 
 @inline
-def _draw_curves(tile: Tile, lens: Lens, p: Vec3, q: Vec3, width: float, cluster: Cluster, lanes: int) -> None:
+def _draw_curves(
+    tile: Tile, lens: Lens, instance: Instance, p: Vec3, q: Vec3, width: float, cluster: Cluster, lanes: int
+) -> None:
     """Walk along each segment, halving a step that strays from the curve and doubling one that does not."""
     done, step, joined = Float(0.0), Float(1.0), 0
     joint, joint_side = Vec3(0.0), Vec3(0.0)
+    at_start, at_end = joints_of(instance, cluster) if width >= JOINED_FROM else (0, 0)
     while lanes:
         until = minimum(done + step, 1.0)
         start, end, is_good, is_seen = _piece(lens.warp, mix(p, q, done), mix(p, q, until))
@@ -69,6 +72,8 @@ def _draw_curves(tile: Tile, lens: Lens, p: Vec3, q: Vec3, width: float, cluster
         start, end, side = stroke(placed(lens, start, width), placed(lens, end, width), width)
         start, start_side = where(mask_of(joined), joint, start), where(mask_of(joined), joint_side, side)
         draw_quads(tile, start, end, start_side, side, cluster, taken & is_seen)
+        draw_cap(tile, start, -side, width, cluster, taken & is_seen & at_start & bits(done == 0.0))
+        draw_cap(tile, end, side, width, cluster, taken & is_seen & at_end & bits(until == 1.0))
         joint, joint_side = where(mask_of(taken), end, joint), where(mask_of(taken), side, joint_side)
         joined = joined & ~taken | taken & is_seen
 

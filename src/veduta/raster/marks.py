@@ -2,16 +2,31 @@
 
 from veduta.packing.corners import Cluster
 from veduta.packing.lenses import Lens
-from veduta.packing.shapes import DOTS, TRIANGLES
+from veduta.packing.shapes import DOTS, END_JOINT, JOINED_FROM, START_JOINT, TRIANGLES
 from veduta.packing.world import Instance, World
 from veduta.raster.coverage import GUARD_BAND
 from veduta.raster.depth_test import keep_nearest
 from veduta.raster.projection import PLANES, Projection, exactly_in_picture, set_planes, to_lens, to_picture
 from veduta.raster.tiles import BLOCK, SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Double4, Float, Float4, Int, Vec3, bits, each_bit, maximum, minimum, rint, sqrt, where
-from veduta.simd.memory import Array, lane, local
+from veduta.simd.lanes import (
+    ALL_LANES,
+    Double4,
+    Float,
+    Float4,
+    Int,
+    Vec3,
+    bits,
+    each_bit,
+    maximum,
+    minimum,
+    rint,
+    sqrt,
+    where,
+)
+from veduta.simd.memory import Array, gather, lane, local
 from veduta.simd.records import Record
+from veduta.simd.series import sincos
 from veduta.simd.vectors import TINY, clamp, cross, dot, dot4
 
 _REACH = GUARD_BAND - 8192.0  # leaves room for the widest mark
@@ -70,6 +85,10 @@ def draw_marks(tile: Tile, world: World, lens: Lens, projection: Projection, clu
         else:
             p, q, side = stroke(placed(lens, p, width), placed(lens, q, width), width)
             draw_quads(tile, p, q, side, side, cluster, inside)
+            if width >= JOINED_FROM:
+                at_start, at_end = joints_of(instance, cluster)
+                draw_cap(tile, p, -side, width, cluster, inside & at_start)
+                draw_cap(tile, q, side, width, cluster, inside & at_end)
 
 
 @inline
@@ -138,6 +157,26 @@ def stroke(p: Vec3, q: Vec3, width: float) -> tuple[Vec3, Vec3, Vec3]:
     is_steep = abs(dy) > abs(dx)
     back = Vec3(dx, dy, 0.0) * (0.5 / maximum(maximum(abs(dx), abs(dy)), TINY))
     return p - back, q - back, Vec3(Float(is_steep), Float(~is_steep), 0.0) * (0.5 * width)
+
+
+@inline
+def joints_of(instance: Instance, cluster: Cluster) -> tuple[int, int]:
+    """The lanes whose start is to be rounded, and those whose end is. Each corner of a triangle ends one edge."""
+    if instance.shape.kind == TRIANGLES:
+        return 0, ALL_LANES
+    _, _, _, joints = gather(instance.shape.faces, maximum(cluster.face, 0))
+    return bits(joints & START_JOINT != 0), bits(joints & END_JOINT != 0)
+
+
+@inline
+def draw_cap(tile: Tile, end: Vec3, side: Vec3, width: float, cluster: Cluster, lanes: int) -> None:
+    """Half a disc beyond a segment's end, as a stack of trapezoids that stays within a quarter pixel of it."""
+    count, ahead, last, last_side = 1 + int(sqrt(0.4 * width)), Vec3(side.y, -side.x, 0.0), end, side
+    for step in range(count if lanes else 0):
+        sine, cosine = sincos(Float((step + 1) / (4 * count + 2)))
+        middle, half = end + ahead * sine, side * cosine
+        draw_quads(tile, last, middle, last_side, half, cluster, lanes)
+        last, last_side = middle, half
 
 
 @inline
