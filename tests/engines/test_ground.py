@@ -82,3 +82,9 @@ def test_ambient_occlusion_falls_on_it(engine):
         scene, camera, size=(16, 16), engine=engine, ground="shadow", ambient_occlusion=9, outputs="radiance"
     )
     assert frame.radiance.mean() == pytest.approx(1 - 3.25**-1.5, abs=0.01)
+
+
+def test_a_number_is_the_height_of_the_floor(engine):
+    check_on_white(cube_from_above(engine, ground=3.5, background="white"))
+    lower = cube_from_above(engine, ground=2.0, background="white").color[..., 1]
+    assert (lower[4:8, 8:10] == 255).all() and (lower[4:8, 10:] < 255).all()

@@ -57,10 +57,10 @@ def test_masks_equal_renders_of_each_object_alone(lens):
 
 
 def test_objects_apart_share_one_pass(monkeypatch):
-    scene, ball, passes, shoot = vd.Scene(), vd.sphere(0.2), [], silhouettes.shoot
+    scene, ball, passes, shoot = vd.Scene(), vd.sphere(0.2), [], silhouettes.Shooting
     for index in range(400):
         scene.add(ball, position=(index % 20, index // 20, 0))
-    monkeypatch.setattr(silhouettes, "shoot", lambda *arguments: passes.append(1) or shoot(*arguments))
+    monkeypatch.setattr(silhouettes, "Shooting", lambda *arguments: passes.append(1) or shoot(*arguments))
     found = vd.masks(scene, vd.Camera.orthographic((9.5, 9.5, 5), (9.5, 9.5, 0), height=20), size=(600, 600))
     assert [mask.visible_fraction for mask in found.values()] == [1] * 400
     assert len(passes) == 2

@@ -83,11 +83,8 @@ def answer(query: Query) -> None:
             packet = _Packet(minimum(y, rows - down) * length + minimum(x, length - across), 4 if rows == 1 else length)
             hits.origin = _read_vectors(query.origins, packet, query.scale, query.world.pivot)
             hits.direction = _unit(_read_vectors(query.directions, packet, 1.0, Double4(0.0)))
-            start, end = (
-                _read_limits(query, query.min_distances, packet),
-                _read_limits(query, query.max_distances, packet),
-            )
-            begin_search(search, EVERY_KIND, start, end)
+            start = _read_limits(query, query.min_distances, packet)
+            begin_search(search, EVERY_KIND, start, _read_limits(query, query.max_distances, packet))
             search.with_details = len(query.distance) != 0
             search.any_hit = not search.with_details and not query.has_holes
 
@@ -164,8 +161,7 @@ def _write_details(query: Query, packet: _Packet, hits: Hits, search: Search) ->
         return
     for index in range(WIDTH):
         ray, one, to = _ray_at(packet, index), lane(hits, index), query.position.double
-        end = _precise_vector(query.origins, ray) + Double4(one.direction) * (
-            lane(search, index).distance / query.scale
-        )
+        reach = lane(search, index).distance / query.scale
+        end = _precise_vector(query.origins, ray) + Double4(one.direction) * reach
         point = end if one.instance != NOTHING else Double4(0.0)
         to[3 * ray], to[3 * ray + 1], to[3 * ray + 2] = point.x, point.y, point.z

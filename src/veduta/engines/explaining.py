@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from veduta.arguments import as_integer, refusal
+from veduta.engines.viewpoints import as_viewpoint
 from veduta.errors import SceneError
-from veduta.scene.cameras import DEFAULT_SIZE, Camera
+from veduta.scene.cameras import Camera
 from veduta.scene.geometry import Mesh
 from veduta.scene.graph import Node, Scene, as_scene
 from veduta.transform import Floats
@@ -71,11 +72,7 @@ def explain(node: Any, camera: Camera | None = None, size: tuple[int, int] | Non
     `node` may also be a mesh, or a scene or group that holds just one.
     """
     scene, instance = _locate(node)
-    if camera is None:
-        camera = Camera.framing(scene)
-    elif not isinstance(camera, Camera):
-        raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
-    flat, size = scene.flatten(), (camera.size or DEFAULT_SIZE) if size is None else size
+    (camera, size), flat = as_viewpoint(scene, camera, size), scene.flatten()
     mesh = flat.layout.geometries[flat.layout.geometry_index[instance]]
     material = flat.layout.materials[flat.layout.material_index[instance]]
     if not isinstance(mesh, Mesh) or not len(mesh.faces):
@@ -85,7 +82,7 @@ def explain(node: Any, camera: Camera | None = None, size: tuple[int, int] | Non
         raise SceneError(f"face {face} has a corner that is NaN or infinite, so it is never drawn")
 
     world_from_local = flat.world_from_local[instance].copy()
-    view_from_world, clip_from_view = camera.resolve(scene, size).matrices(size)
+    view_from_world, clip_from_view = camera.matrices(size)
     world = np.column_stack((local, np.ones(3))) @ world_from_local.T
     view = world @ view_from_world.T
     clip = view @ clip_from_view.T

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from veduta.arguments import MAX_SIDE, as_integer
 from veduta.engines.film import Look
-from veduta.engines.rendering import as_viewpoint
 from veduta.engines.settings import Settings
 from veduta.engines.silhouettes import NO_PATCH, Patch, draw_ids, patch_of, rough_boxes, silhouettes, window_of
+from veduta.engines.viewpoints import as_viewpoint
 from veduta.packing.world import pack_scene
 from veduta.scene.cameras import Camera
 from veduta.scene.graph import Node, as_scene

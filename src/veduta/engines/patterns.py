@@ -21,7 +21,5 @@ POSITIONS = {
 @cache
 def sample_pattern(samples: int, add_center: bool) -> NDArray[np.int32]:
     """`Tile.pattern` for colour's samples, if any, and then perhaps one at the centre."""
-    spots = np.array(POSITIONS.get(samples, []) + POSITIONS[1] * add_center, np.int32).reshape(-1, 2) * (
-        SUBPIXELS // 16
-    )
-    return np.pad(spots, ((0, 0), (0, 2)))
+    sixteenths = np.array(POSITIONS.get(samples, []) + POSITIONS[1] * add_center, np.int32).reshape(-1, 2)
+    return np.pad(sixteenths * (SUBPIXELS // 16), ((0, 0), (0, 2)))

@@ -1,7 +1,5 @@
 """Adds to a frame whatever it needs rays for."""
 
-import numpy as np
-
 from veduta.engines.camera_rays import trace_tile
 from veduta.engines.ground import shade_ground
 from veduta.engines.settings import Settings
@@ -10,22 +8,19 @@ from veduta.engines.shots import Shot
 from veduta.engines.whitted import shade_recursively
 from veduta.packing.lenses import PackedLens
 from veduta.packing.world import PackedScene
-from veduta.scene.flattening import FlatScene
-from veduta.tracing.scene_trees import scene_tracer
 
 _SOFT_SAMPLES = {1: 32, 4: 8, 16: 8}  # rays toward each soft light, for each of a pixel's samples
 _OCCLUSION_REACH = 0.2  # of the scene's longest side
 
 
-def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
-    """Fill in the parts of `shot` that trace."""
+def add_ray_stages(shot: Shot, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
+    """Fill in the parts of `shot` that use its tracer."""
     contents, is_traced = scene.contents, settings.engine == "ray"
-    shot.set(tracer=scene_tracer(flat.layout, scene, shot.held("world").held("exact_spheres"), settings.threads))
     if settings.sees_by_rays:
         shot.set(trace_tile=trace_tile)
-    if settings.ground is not None and flat.extent.bounds is not None:
-        height = (flat.extent.bounds * scene.scale - lens.pivot) @ np.array(settings.ground)
-        shot.set(ground_up=settings.ground, ground_height=np.clip(height.min(), -1e38, 1e38))
+    if settings.ground is not None:
+        height = settings.ground.height * scene.scale - float(lens.pivot @ settings.ground.up)
+        shot.set(ground_up=settings.ground.up, ground_height=min(max(height, -1e38), 1e38))
     if not settings.samples:
         return
 
@@ -40,7 +35,7 @@ def add_ray_stages(shot: Shot, flat: FlatScene, scene: PackedScene, lens: Packed
         longest = float((scene.bounds[1] - scene.bounds[0]).max())
         reach = longest * _OCCLUSION_REACH if settings.occlusion is True else settings.occlusion * scene.scale
         shot.set(see_surroundings=see_surroundings, occlusion_reach=min(reach, 1e30))
-    if shot.held("ground_up") and not settings.path:
+    if settings.ground is not None and settings.draws_backdrop:
         shot.set(shade_ground=shade_ground)
 
     # What rays find changes within a face, so each sample is shaded by itself.

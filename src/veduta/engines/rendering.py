@@ -5,27 +5,32 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from veduta.arguments import as_choice, as_flag, as_integer, as_non_negative, as_size, refusal
+from veduta.arguments import as_choice, as_flag, as_integer, as_non_negative
 from veduta.engines.diagnosis import why_empty
 from veduta.engines.film import TONE_MAPS, Look
 from veduta.engines.frame import Frame
 from veduta.engines.outputs import as_outputs
-from veduta.engines.patterns import POSITIONS
-from veduta.engines.settings import MAX_BOUNCES, Settings, as_path_settings
+from veduta.engines.settings import (
+    DEFAULT_SAMPLES,
+    Settings,
+    as_bounces,
+    as_ground,
+    as_occlusion,
+    as_path_settings,
+    as_samples,
+)
 from veduta.engines.shooting import LIGHT_OUTPUTS, Shooting
+from veduta.engines.viewpoints import as_viewpoint
 from veduta.errors import collect_warnings, warn
 from veduta.packing.world import pack_scene
-from veduta.scene.cameras import DEFAULT_SIZE, Camera
+from veduta.scene.cameras import Camera
 from veduta.scene.graph import Scene, as_scene
-from veduta.scene.poses import UP_AXES
 from veduta.simd.pool import thread_count
 
 if TYPE_CHECKING:
     from veduta.engines.path.exposing import Progress
 
 ENGINES = ("raster", "ray", "path")
-_DEFAULT_BOUNCES = 6
-_DEFAULT_SAMPLES = 4
 
 
 def render(
@@ -38,7 +43,7 @@ def render(
     outputs: str | Iterable[str] = ("color",),
     threads: int | None = None,
     shadows: bool | None = None,
-    ground: str | None = None,
+    ground: str | float | None = None,
     ambient_occlusion: bool | float = False,
     bounces: int | None = None,
     seed: int = 0,
@@ -56,8 +61,8 @@ def render(
     `samples` is 1, 4 (the default) or 16 for each pixel, and smooths only `color` and `radiance`.
     `engine` is "raster", or "ray", which adds mirrors. Rays go through glass and off mirrors up to `bounces` times.
     `shadows` are on by default with the ray engine or a ground. `ground="shadow"` stands the scene on a floor that
-    shows only its shadows. `ambient_occlusion` is True, or how far away a surface can still block ambient light.
-    `seed` changes the grain of that and of soft shadows.
+    shows only its shadows; a number puts that floor at a height. `ambient_occlusion` is True, or how far away a surface
+    can still block ambient light. `seed` changes the grain of that and of soft shadows.
     Light is multiplied by `exposure` and then tone-mapped: "neutral" eases highlights toward white, "aces" looks like
     film, "none" clips, and "auto" is "neutral" if any material is `PBR`.
 
@@ -65,25 +70,28 @@ def render(
     `seconds`. `denoise` removes the grain. `aperture` is the radius of a lens that is sharp at the depth `focus`.
     `on_progress` is called with a `Progress` ten times a second, and can return True to stop early.
     """
+    # Check the arguments, before any slow work.
     scene, outputs, threads = as_scene(scene), as_outputs(outputs), thread_count(threads)
     as_choice(engine, "engine", ENGINES)
     as_choice(tone_map, "tone_map", ("auto", *TONE_MAPS))
-    if ground is not None:
-        as_choice(ground, "ground", ["shadow"])
-    exposure = as_non_negative(exposure, "exposure")
     path = as_path_settings(engine, samples, bounces, seconds, denoise, aperture, focus, on_progress)
-    samples = 0 if path else _as_samples(samples)
-    (camera, size), flat = as_viewpoint(scene, camera, size), scene.flatten()
+    samples, bounces = (0, 0) if path else (as_samples(samples), as_bounces(bounces))
+    shadows = (engine != "raster" or ground is not None) if shadows is None else as_flag(shadows, "shadows")
+    exposure, occlusion = as_non_negative(exposure, "exposure"), as_occlusion(ambient_occlusion)
+    seed, floor = as_integer(seed, "seed", 0, 2**63 - 2), as_ground(ground, scene)
+    camera, size = as_viewpoint(scene, camera, size)
 
-    wants_light = not LIGHT_OUTPUTS.isdisjoint(outputs)
+    # Fill in the defaults that depend on what the scene holds.
+    flat, wants_light = scene.flatten(), not LIGHT_OUTPUTS.isdisjoint(outputs)
     packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
     contents = packed.contents
-    if path is not None:
-        samples = _DEFAULT_SAMPLES * bool(contents.has_marks or contents.traits["has_program"].any())
-        if path.aperture and not path.focus:
-            path = path._replace(focus=_middle_depth(scene, camera, size))
     if tone_map == "auto":
         tone_map = "neutral" if contents.has_pbr else "none"
+    if path and (contents.has_marks or contents.traits["has_program"].any()):
+        samples = DEFAULT_SAMPLES  # these are shaded as in the ray engine
+    if path and path.aperture and not path.focus:
+        path = path._replace(focus=_middle_depth(scene, camera, size))
+
     settings = Settings(
         size,
         outputs,
@@ -91,11 +99,11 @@ def render(
         threads,
         Look(scene.background, scene.linear_light, exposure, tone_map),
         engine,
-        shadows=(engine != "raster" or ground is not None) if shadows is None else as_flag(shadows, "shadows"),
-        bounces=0 if path else as_integer(_DEFAULT_BOUNCES if bounces is None else bounces, "bounces", 0, MAX_BOUNCES),
-        occlusion=_as_occlusion(ambient_occlusion),
-        ground=None if ground is None else UP_AXES[scene.up],
-        seed=as_integer(seed, "seed", 0, 2**63 - 2),
+        shadows=shadows,
+        bounces=bounces,
+        occlusion=occlusion,
+        ground=floor,
+        seed=seed,
         is_distorted=camera.distortion is not None,
         has_glass=contents.has_glass,
         path=path if wants_light else None,
@@ -112,7 +120,7 @@ def render(
         return develop()
     from veduta.engines.path.exposing import expose
 
-    return expose(shooting.shot, packed, shooting.lens, settings, develop)
+    return expose(shooting, settings.path, develop)
 
 
 def _middle_depth(scene: Scene, camera: Camera, size: tuple[int, int]) -> float:
@@ -124,25 +132,3 @@ def _middle_depth(scene: Scene, camera: Camera, size: tuple[int, int]) -> float:
         return 1.0
     nearest = np.argmin((rows - size[1] // 2) ** 2 + (columns - size[0] // 2) ** 2)
     return float(depth[rows[nearest], columns[nearest]])
-
-
-def as_viewpoint(scene: Scene, camera: Any, size: Any) -> tuple[Camera, tuple[int, int]]:
-    """The resolved camera and the picture's size, with their defaults."""
-    if camera is None:
-        camera = Camera.framing(scene)
-    elif not isinstance(camera, Camera):
-        raise refusal("camera", "a Camera, such as Camera.look_at(eye, target)", camera)
-    size = (camera.size or DEFAULT_SIZE) if size is None else as_size(size)
-    return camera.resolve(scene, size), size
-
-
-def _as_samples(samples: Any) -> int:
-    if samples is None:
-        return _DEFAULT_SAMPLES
-    if isinstance(samples, bool) or not hasattr(samples, "__index__") or samples not in list(POSITIONS):
-        raise refusal("samples", "1, 4 or 16", samples)
-    return int(samples)
-
-
-def _as_occlusion(value: Any) -> bool | float:
-    return bool(value) if isinstance(value, bool | np.bool_) else as_non_negative(value, "ambient_occlusion")

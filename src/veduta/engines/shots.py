@@ -84,10 +84,8 @@ class Workspace(Record):
 
 def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
     """Room for a tile whose planes are at these places in a pixel."""
-    slots, box = (
-        BLOCKS * len(pattern),
-        [*pattern[:, :2].min(axis=0, initial=SUBPIXELS), *pattern[:, :2].max(axis=0, initial=0)],
-    )
+    slots, spots = BLOCKS * len(pattern), pattern[:, :2]
+    box = [*spots.min(axis=0, initial=SUBPIXELS), *spots.max(axis=0, initial=0)]
     tile = Tile(pattern=pattern, pattern_box=box, nearest=Samples.scratch(slots))
     workspace = Workspace(tile=tile, sums=Sums.scratch(BLOCKS))
     if with_layers:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.engines.settings import Settings
-from veduta.engines.shooting import shoot
+from veduta.engines.shooting import Shooting
 from veduta.packing.world import pack_scene
 from veduta.scene.cameras import Camera
 from veduta.scene.extents import Extent, Hulls
@@ -55,9 +55,8 @@ def rough_boxes(
     """For each id that is not behind the eye, a (left, top, right, bottom) in pixels that surely holds it."""
     hulls, spots = flat.extent.hulls, _CORNERS if camera.distortion is None else _ALONG_EDGES
     matrices = flat.world_from_local[hulls.instances]
-    points = (hulls.centres[:, None] + hulls.halves[:, None] * spots) @ matrices[:, :3, :3].mT + matrices[
-        :, None, :3, 3
-    ]
+    local_points = hulls.centres[:, None] + hulls.halves[:, None] * spots
+    points = local_points @ matrices[:, :3, :3].mT + matrices[:, None, :3, 3]
     view, projection = camera.matrices(size)
     w_row = projection[3] @ view
     is_ahead = (points @ w_row[:3] + w_row[3] > 0).any(axis=1)
@@ -84,7 +83,8 @@ def silhouettes(
 
 
 def draw_ids(scene: Scene, flat: FlatScene, camera: Camera, settings: Settings) -> NDArray[np.int32]:
-    return shoot(flat, pack_scene(scene, flat, False, settings.threads), camera, settings)[0]["object_id"]
+    arrays, _ = Shooting(flat, pack_scene(scene, flat, False, settings.threads), camera, settings).develop()
+    return arrays["object_id"]
 
 
 def window_of(box: NDArray[np.float64], size: tuple[int, int]) -> list[int]:

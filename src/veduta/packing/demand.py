@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from veduta.packing.materials import textures_used
-from veduta.packing.textures import ALPHA, decode_texture, empty_atlases, pack_texture
+from veduta.packing.textures import ALPHA, decode_texture, pack_texture
 from veduta.scene.materials import Material
 from veduta.scene.textures import Texture
 from veduta.simd.pool import for_each
@@ -14,6 +14,8 @@ _FEW = 8  # decoding this many for nothing costs about as much as drawing twice
 
 
 class SceneTextures:
+    """The textures of some materials. A few are decoded at once; the rest wait until a kernel misses them."""
+
     def __init__(self, materials: Iterable[Material], linear_light: bool, with_color: bool, threads: int) -> None:
         readings: dict[Texture, set[int]] = {}
         for material in materials:
@@ -26,7 +28,7 @@ class SceneTextures:
                 decode_texture(texture)
 
         for_each(prepare, list(readings), threads)
-        self._waiting = list(filter(empty_atlases, readings))
+        self._waiting = _undecoded(readings)
 
     def decode_all(self, threads: int) -> None:
         if self._waiting:
@@ -36,11 +38,15 @@ class SceneTextures:
     def supply(self, draw: Callable[[], T], threads: int) -> T:
         """Call `draw` until it has missed no texture."""
         while self._waiting:
-            empty = {texture: empty_atlases(texture).values() for texture in self._waiting}
+            empty = _undecoded(self._waiting)
             result = draw()
-            missed = [each for each, atlases in empty.items() if any(atlas.held("was_missed")[0] for atlas in atlases)]
+            missed = [texture for texture in empty if pack_texture(texture).was_missed[0]]
             for_each(decode_texture, missed, threads)
-            self._waiting = [each for each, atlases in empty.items() if atlases and each not in missed]
+            self._waiting = _undecoded(empty)
             if not missed:
                 return result
         return draw()
+
+
+def _undecoded(textures: Iterable[Texture]) -> list[Texture]:
+    return [texture for texture in textures if pack_texture(texture).empty_readings()]

@@ -136,26 +136,25 @@ def starting_values(material: PBR) -> dict[str, float]:
     return values
 
 
-def pack_layers(uses: list[Use], linear_light: bool) -> list[Layer]:
-    """A layer for each use that can change anything."""
+def pack_layers(uses: list[Use], linear_light: bool) -> list[tuple[Use, Layer]]:
+    """Each use that can change anything, with its layer."""
     layers, last = [], None
     for use in uses:
         texture, (atlas, weights) = use.texture, _source(use, linear_light)
         if atlas is None:
             continue
         reads = atlas, texture.uv_set, texture.uv_matrix
-        layers.append(
-            Layer(
-                atlas=atlas,
-                uv_set=texture.uv_set,
-                uv_matrix=texture.uv_matrix,
-                repeats=reads == last,
-                kind=use.kind,
-                slot=SLOTS[use.field],
-                weights=weights,
-                bias=min(use.bias, 1e18),
-            )
+        layer = Layer(
+            atlas=atlas,
+            uv_set=texture.uv_set,
+            uv_matrix=texture.uv_matrix,
+            repeats=reads == last,
+            kind=use.kind,
+            slot=SLOTS[use.field],
+            weights=weights,
+            bias=min(use.bias, 1e18),
         )
+        layers.append((use, layer))
         last = reads
     return layers
 
@@ -163,12 +162,12 @@ def pack_layers(uses: list[Use], linear_light: bool) -> list[Layer]:
 def _source(use: Use, linear_light: bool) -> tuple[Atlas | None, tuple[float, ...]]:
     """The atlas to read, and the weights of its red, green and blue."""
     readings, gain = use.readings(linear_light), min(max(use.gain, -1e18), 1e18)
-    atlases = pack_texture(use.texture, readings)
+    atlases = pack_texture(use.texture, readings).atlases
     atlas = atlases[readings[0]] or atlases[readings[-1]]
     if use.kind != NUMBER:
         return atlas, (gain, gain, 1.0)
     if atlas is None and use.bias + gain != 1:
-        atlas = pack_texture(_WHITE, [STORED])[STORED]
+        atlas = pack_texture(_WHITE, [STORED]).atlases[STORED]
         decode_texture(_WHITE)
     if use.field == "alpha":
         gain *= 1.000001  # filtering rounds, and must not open an opaque texel

@@ -47,6 +47,10 @@ class Lighting(NamedTuple):
     up: str = "+y"
     linear_light: bool = True
 
+    @property
+    def shows_environment(self) -> bool:
+        return self.environment is not None and self.environment.background
+
     def lamps_for(self, view_from_world: NDArray[np.float64]) -> NDArray[Any]:
         """The lamps in world space."""
         if not self.follows_camera:

@@ -5,6 +5,7 @@ from math import log2
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from veduta.color import BLACK, Color
 from veduta.packing.caching import Derived
@@ -144,11 +145,10 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         "clockwise": material.front == "cw",
     }
     layers = pack_layers(list(plain_uses(material, with_color)), linear_light)
-    uses = _lit_uses(material, with_color)
-    lit_layers = pack_layers(uses, linear_light)
+    lit_layers = pack_layers(_lit_uses(material, with_color), linear_light)
     if layers or lit_layers:
-        fields.update(layers=Layer.table_of(layers), lit_layers=Layer.table_of(lit_layers), needs_steps=True)
-        fields["needs_edges"] = any(use.kind == NORMAL for use in uses)
+        fields.update(layers=_table(layers), lit_layers=_table(lit_layers), needs_steps=True)
+        fields["needs_edges"] = any(use.kind == NORMAL for use, _ in lit_layers)
     if isinstance(material.wireframe, Color):
         fields.update(ink=amounts(material.wireframe, linear_light), ink_width=min(material.wireframe_width, 1e6))
         fields["needs_steps"] = True
@@ -171,7 +171,7 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         has_alpha=alpha < 1
         or bool(program and program.sets_alpha)
         or fields["cutoff"] > 1
-        or any(layer.held("slot") == SLOTS["alpha"] for layer in layers),
+        or any(use.field == "alpha" for use, _ in layers),
         glow=max(fields.get("emissive", (0,))),
         has_lit_layers=bool(lit_layers),
         has_program=program is not None,
@@ -179,6 +179,10 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         shows_faces=material.shading == "flat" or material.wireframe is not False,
     )
     return PackedMaterial(record, tuple(fields.get(name, False) for name in TRAITS.names or ()))
+
+
+def _table(layers: list[tuple[Use, Layer]]) -> NDArray[Any]:
+    return Layer.table_of([layer for _, layer in layers])
 
 
 def _phong_fields(material: Phong, linear_light: bool) -> dict[str, Any]:

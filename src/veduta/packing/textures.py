@@ -45,28 +45,44 @@ class _Source(Record):
     codes: Array[Int4]  # for each value, its bits as red, as green and as blue
 
 
-_atlases = Derived[dict[int, Atlas | None]]()
+class PackedTexture:
+    """One image's atlases, by reading. Those of colours stay empty until `decode_texture`."""
+
+    def __init__(self) -> None:
+        self.atlases: dict[int, Atlas | None] = {}
+        self.was_missed = np.zeros(1, np.uint8)  # see `Atlas`
+        self._texels: dict[int, NDArray[np.int32]] = {}
+        self._filled = {ALPHA}
+
+    def empty_readings(self) -> list[int]:
+        return [reading for reading in list(self.atlases) if reading not in self._filled]
+
+    def fill(self, reading: int, texels: NDArray[np.int32]) -> None:
+        """Of two threads that decode one image, the first one's texels stay, since a kernel may be reading them."""
+        atlas = self.atlases[reading]
+        assert atlas is not None
+        atlas.set(texels=self._texels.setdefault(reading, texels))
+        self._filled.add(reading)
 
 
-def pack_texture(texture: Texture, readings: Collection[int]) -> dict[int, Atlas | None]:
-    """A texture's atlases, with at least these readings. Colours stay empty until `decode_texture`."""
-    atlases = _atlases.get(texture.original, None, dict)
+_textures = Derived[PackedTexture]()
+
+
+def pack_texture(texture: Texture, readings: Collection[int] = ()) -> PackedTexture:
+    """The packed form of a texture, with at least these readings."""
+    packed = _textures.get(texture.original, None, PackedTexture)
     for reading in readings:
-        if reading != ALPHA and reading not in atlases:
-            atlases.setdefault(reading, _empty_atlas(texture))
-    if ALPHA in readings and ALPHA not in atlases:  # whether it has any decides how a surface is drawn
+        if reading != ALPHA and reading not in packed.atlases:
+            packed.atlases.setdefault(reading, _empty_atlas(texture).set(was_missed=packed.was_missed))
+    if ALPHA in readings and ALPHA not in packed.atlases:  # whether it has any decides how a surface is drawn
         decode_texture(texture, with_alpha=True)
-    return atlases
-
-
-def empty_atlases(texture: Texture) -> dict[int, Atlas]:
-    atlases = _atlases.get(texture.original, None, dict).copy()
-    return {reading: atlas for reading, atlas in atlases.items() if atlas and atlas.held("texels") is None}
+    return packed
 
 
 def decode_texture(texture: Texture, with_alpha: bool = False) -> None:
     """Fill its empty atlases. The pixels are decoded once for them all."""
-    empty, image = empty_atlases(texture), texture.image
+    packed, image = pack_texture(texture), texture.image
+    empty = packed.empty_readings()
     if not empty and not with_alpha:
         return
     pixels = decode_picture(image, f"the image of {texture!r}") if isinstance(image, bytes) else image
@@ -75,36 +91,41 @@ def decode_texture(texture: Texture, with_alpha: bool = False) -> None:
     if pixels.dtype.kind == "f":
         pixels = np.rint(pixels * 65535).astype(np.uint16)
     channels = pixels.shape[2]
-    for reading, atlas in empty.items():
-        texels = _texels(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), reading == SRGB)
-        atlas.set(texels=vars(atlas).setdefault("first_texels", texels))  # another thread may be reading its own
+    for reading in empty:
+        packed.fill(reading, _texels(texture, pixels, (0, 1, 2) if channels > 2 else (0, 0, 0), reading == SRGB))
     if with_alpha:
         alpha = None
         if channels % 2 == 0 and pixels[..., -1].min() < np.iinfo(pixels.dtype).max:
             alpha = _empty_atlas(texture).set(texels=_texels(texture, pixels, (channels - 1,) * 3, False))
-        _atlases.get(texture.original, None, dict).setdefault(ALPHA, alpha)
+        packed.atlases.setdefault(ALPHA, alpha)
+
+
+def _last_level(texture: Texture) -> int:
+    return max(texture.size).bit_length() - 1 if texture.filter in ("trilinear", "anisotropic") else 0
+
+
+def _stride(texture: Texture) -> int:
+    """Rows are written a whole set of lanes at a time, so they end in that much spare room."""
+    return texture.size[0] + LEVEL_GAP * (_last_level(texture) + 1) + WIDTH
 
 
 def _empty_atlas(texture: Texture) -> Atlas:
-    width, height = texture.size
-    last_level = max(width, height).bit_length() - 1 if texture.filter in ("trilinear", "anisotropic") else 0
     return Atlas(
-        stride=width + LEVEL_GAP * (last_level + 1) + WIDTH,  # rows are written a whole set of lanes at a time
-        width=width,
-        height=height,
-        last_level=last_level,
+        stride=_stride(texture),
+        width=texture.size[0],
+        height=texture.size[1],
+        last_level=_last_level(texture),
         wrap_u=WRAPS.index(texture.wrap[0]),
         wrap_v=WRAPS.index(texture.wrap[1]),
         nearest=texture.filter == "nearest",
         anisotropic=texture.filter == "anisotropic",
-        was_missed=np.zeros(1, np.uint8),
     )
 
 
 def _texels(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], decode_srgb: bool) -> NDArray[np.int32]:
-    atlas, height = _empty_atlas(texture), len(pixels)
-    rows = height + 2 + (max(height // 2, 1) + 2) * (atlas.held("last_level") > 0)
-    texels = np.empty(rows * atlas.held("stride"), np.int32)
+    height = len(pixels)
+    rows = height + 2 + (max(height // 2, 1) + 2) * (_last_level(texture) > 0)
+    texels = np.empty(rows * _stride(texture), np.int32)
     source = _Source(
         pixels=pixels.view(np.uint8),
         pixel_size=pixels.shape[2] * pixels.itemsize,
@@ -112,7 +133,7 @@ def _texels(texture: Texture, pixels: NDArray[Any], channels: tuple[int, ...], d
         wide=pixels.itemsize == 2,
         codes=_codes(1 << 8 * pixels.itemsize, decode_srgb),
     )
-    _build_mipmaps.run(source, atlas.set(texels=texels))
+    _build_mipmaps.run(source, _empty_atlas(texture).set(texels=texels))
     return texels
 
 

@@ -81,7 +81,7 @@ def _checked(name: str, value: Any) -> tuple[str, Any]:
 def _packed(value: Any, linear_light: bool) -> Any:
     if isinstance(value, Texture):
         reading = SRGB if linear_light else STORED
-        atlases = pack_texture(value, (reading, ALPHA))
+        atlases = pack_texture(value, (reading, ALPHA)).atlases
         decode_texture(value)
         return Sampler(color=atlases[reading], alpha=atlases[ALPHA])
     if isinstance(value, Color):

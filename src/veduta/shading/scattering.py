@@ -108,11 +108,8 @@ def scatter(scatterer: Scatterer, first: Float, second: Float, third: Float, int
         into.weight = Vec3(first, second, third)
         _scatter_among_lobes(scatterer, into)
     else:
-        into.direction, into.weight, into.is_through = (
-            _matte_direction(lobes.normal, first, second),
-            lobes.matte,
-            Int(0),
-        )
+        into.direction = _matte_direction(lobes.normal, first, second)
+        into.weight, into.is_through = lobes.matte, Int(0)
         into.density = maximum(dot(into.direction, lobes.normal), TINY)
 
 

@@ -66,11 +66,8 @@ def find_unlit_surface(world: World, instance: Instance, hits: Hits, lanes: int,
     find_surface(world, instance, hits, lanes, surface)
     if instance.finish.program:
         dark = local(Illumination)
-        dark.to_eye, dark.ambient, dark.lights = (
-            -normalize(hits.direction),
-            Vec3(0.0),
-            first_lights(local(Incoming, 1), 0),
-        )
+        dark.to_eye, dark.ambient = -normalize(hits.direction), Vec3(0.0)
+        dark.lights = first_lights(local(Incoming, 1), 0)
         run_program(world, instance, hits, lanes, surface, dark)
 
 

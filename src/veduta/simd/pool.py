@@ -9,7 +9,7 @@ from math import ceil
 from numbers import Integral
 from pathlib import Path
 from queue import SimpleQueue
-from threading import Lock, Thread
+from threading import Thread
 from typing import TypeVar
 
 import numpy as np
@@ -46,14 +46,19 @@ if hasattr(os, "register_at_fork"):  # threads do not survive a fork
     os.register_at_fork(after_in_child=_idle.clear)
 
 
+def take_spare(spares: list[T]) -> T | None:
+    """Take one from a list that threads share. Looking first and taking afterwards would be a race."""
+    try:
+        return spares.pop()
+    except IndexError:
+        return None
+
+
 def side_by_side(work: Callable[[int], object], threads: int) -> None:
     """Call `work(0)` ... `work(threads - 1)` at once, the first on this thread, and wait for them all."""
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
     for index in range(1, threads):
-        try:
-            helper = _idle.pop()
-        except IndexError:
-            helper = _Helper()
+        helper = take_spare(_idle) or _Helper()
         helper.jobs.put((lambda index=index: work(index), outcomes))  # type: ignore[misc]
     try:
         work(0)
@@ -65,14 +70,10 @@ def side_by_side(work: Callable[[int], object], threads: int) -> None:
 
 def for_each(work: Callable[[T], object], items: Sequence[T], threads: int) -> None:
     """Call `work` on every item, on up to `threads` threads."""
-    waiting, lock = list(reversed(items)), Lock()
+    waiting = iter(list(items))  # a list's iterator gives each item to just one thread
 
     def drain(_: int) -> None:
-        while True:
-            with lock:
-                if not waiting:
-                    return
-                item = waiting.pop()
+        for item in waiting:
             work(item)
 
     side_by_side(drain, min(threads, len(items)))

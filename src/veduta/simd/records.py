@@ -22,7 +22,7 @@ class Record:
 
     _dtype: ClassVar[np.dtype[Any]]
     _room: ClassVar[Any]
-    _writers: ClassVar[dict[str, tuple[Callable[..., None], int, _Words]]]
+    _writers: ClassVar[dict[str, tuple[Callable[..., bytes], slice, _Words]]]
 
     def __init_subclass__(cls: Any) -> None:
         cls._dtype, cls._writers = record_dtype(cls), {}
@@ -30,13 +30,13 @@ class Record:
         for name, (offset, layout) in record_fields(cls).items():
             if not layout.dtype.base.names:  # records within a record are for kernels alone
                 packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
-                cls._writers[name] = packer.pack_into, offset, words_for(layout)
+                cls._writers[name] = packer.pack, slice(offset, offset + packer.size), words_for(layout)
 
     def __init__(self, **fields: Any) -> None:
         room = self._room()
         start = -ctypes.addressof(room) % CACHE_LINE
-        self._memory = memoryview(room)[start : start + self._dtype.itemsize]
-        self._held: dict[str, Any] = {}
+        self._memory = memoryview(room).cast("B")[start : start + self._dtype.itemsize]
+        self._held: dict[str, Any] = {}  # what the fields point to
         self.address: int = ctypes.addressof(room) + start
         self.set(**fields)
 
@@ -44,14 +44,10 @@ class Record:
         """Write fields."""
         writers, memory = self._writers, self._memory
         for name, value in fields.items():
-            pack_into, offset, words = writers[name]
-            pack_into(memory, offset, *words(value))
+            pack, place, words = writers[name]
+            memory[place] = pack(*words(value))  # `pack_into` would zero it first, under a kernel that is reading it
         self._held.update(fields)
         return self
-
-    def held(self, name: str) -> Any:
-        """What Python last wrote to a field, or None."""
-        return self._held.get(name)
 
     def keep(self, owner: object) -> Self:
         """Keep alive the owner of memory that this record reaches only through a table of addresses."""

@@ -1,6 +1,6 @@
 """The glowing triangles of a scene, as a table to choose from in proportion to their light."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,17 +30,22 @@ class Emitters(Record):
     running: Array[float]  # the chance of choosing a triangle before each, up to a power of two, and a last 1
     firsts: Array[Int32]  # by instance: the row of its face 0, or DARK or UNLISTED
     is_varied: bool  # whether any triangle's light differs from point to point
-    is_lighting: bool  # rather than decoration: a few glowing details in textures
 
 
-_emitters = Derived[Emitters]()
+class PackedEmitters(NamedTuple):
+    record: Emitters
+    any_glows: bool
+    is_lighting: bool = False  # rather than decoration: a few glowing details in textures
 
 
-def scene_emitters(scene: PackedScene) -> Emitters:
+_emitters = Derived[PackedEmitters]()
+
+
+def scene_emitters(scene: PackedScene) -> PackedEmitters:
     return _emitters.get(scene, None, lambda: _list_emitters(scene))
 
 
-def _list_emitters(scene: PackedScene) -> Emitters:
+def _list_emitters(scene: PackedScene) -> PackedEmitters:
     contents, center = scene.contents, scene.bounds.mean(axis=0)
     traits, is_surface = contents.traits, contents.mark_widths == 0
     emits = (traits["glow"] > 0) & ~traits["has_program"]  # a shader gives only what it returns
@@ -52,7 +57,7 @@ def _list_emitters(scene: PackedScene) -> Emitters:
             rows.append(_triangles(scene, number, center))
             firsts[number], count = count, count + len(shape.faces)
     if not count:
-        return Emitters(firsts=np.minimum(firsts, DARK))
+        return _unlisted(firsts)
 
     corners, sides_b, sides_c = np.ascontiguousarray(np.concatenate(rows, axis=1))
     glows = np.zeros((count, 4), np.float32)
@@ -61,19 +66,22 @@ def _list_emitters(scene: PackedScene) -> Emitters:
     areas = np.linalg.norm(np.cross(sides_b[:, :3].astype(float), sides_c[:, :3]), axis=1) / 2
     powers = np.nan_to_num(areas * glows[:, :3].sum(axis=1), posinf=0) * (abs(sides_c[:, 3]) <= 1)
     if not powers.any():
-        return Emitters(firsts=np.where(firsts == DARK, DARK, UNLISTED).astype(np.int32))
+        return _unlisted(firsts)
 
     running = np.ones((1 << (count - 1).bit_length()) + 1, np.float32)
     running[:count] = (powers.cumsum() - powers) / powers.sum()
     glows[:, 3] = np.diff(running[: count + 1]) / np.maximum(areas, 1e-30)
     instances = corners[:, 3].astype(int)
     lit_areas = np.bincount(instances, areas * glows[:, :3].max(axis=1) / traits["glow"][instances])
-    return emitters.set(
-        center=[*center, 0.0],
-        running=running,
-        is_varied=bool((traits["has_lit_layers"] | contents.see_through)[firsts >= 0].any()),
-        is_lighting=bool((lit_areas > _MOSTLY_LIT * np.bincount(instances, areas)).any()),
-    )
+    is_varied = bool((traits["has_lit_layers"] | contents.see_through)[firsts >= 0].any())
+    emitters.set(center=[*center, 0.0], running=running, is_varied=is_varied)
+    return PackedEmitters(emitters, True, bool((lit_areas > _MOSTLY_LIT * np.bincount(instances, areas)).any()))
+
+
+def _unlisted(firsts: NDArray[np.int32]) -> PackedEmitters:
+    """No triangle to choose from: whatever glows is met by chance."""
+    glows = firsts != DARK
+    return PackedEmitters(Emitters(firsts=np.where(glows, UNLISTED, DARK).astype(np.int32)), bool(glows.any()))
 
 
 def _triangles(scene: PackedScene, number: int, center: NDArray[np.float64]) -> NDArray[Any]:

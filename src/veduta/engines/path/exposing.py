@@ -10,16 +10,14 @@ from veduta.engines.direct import shade_directly
 from veduta.engines.film import load_film
 from veduta.engines.path.denoising import denoised
 from veduta.engines.path.developing import shade_marks, show_paths
-from veduta.engines.path.emitters import DARK, scene_emitters
+from veduta.engines.path.emitters import scene_emitters
 from veduta.engines.path.jobs import Job
-from veduta.engines.path.plates import new_plate
+from veduta.engines.path.plates import PlateArrays
 from veduta.engines.path.waves import Pool, expose_tile, new_pool
-from veduta.engines.settings import Settings
-from veduta.engines.shots import Shot
-from veduta.packing.lenses import PackedLens
+from veduta.engines.settings import PathSettings
+from veduta.engines.shooting import Shooting
 from veduta.packing.skies import studio_sky
-from veduta.packing.world import PackedScene
-from veduta.simd.pool import side_by_side
+from veduta.simd.pool import side_by_side, take_spare
 
 if TYPE_CHECKING:
     from veduta.engines.frame import Frame
@@ -42,17 +40,14 @@ class Progress:
     """Makes the picture so far."""
 
 
-def expose(
-    shot: Shot, scene: PackedScene, lens: PackedLens, settings: Settings, develop: Callable[[bool], "Frame"]
-) -> "Frame":
+def expose(shooting: Shooting, path: PathSettings, develop: Callable[[bool], "Frame"]) -> "Frame":
     """Trace the paths of a frame. `develop` makes its picture, and is told whether that is the last."""
-    assert settings.path is not None
-    path, job = settings.path, _new_job(shot, scene, lens, settings)
-    plate = job.held("plate")
-    counts = plate.held("counts").ravel()
+    plate = PlateArrays.blank(shooting.settings.size, with_guides=path.denoise)
+    job, counts = _new_job(shooting, path).set(plate=plate.record()), plate.counts.ravel()
+    threads = min(shooting.settings.threads, len(counts))
 
     def picture(is_last: bool = False) -> "Frame":
-        shot.set(plate=denoised(plate) if path.denoise else plate)
+        shooting.shot.set(plate=(denoised(plate) if path.denoise else plate).record())
         return develop(is_last)
 
     expose_tile.load()
@@ -62,7 +57,7 @@ def expose(
         while (done := int(counts[-1])) < samples:
             # Every pixel gets one sample, however soon it is told to stop.
             left = path.seconds - (perf_counter() - start) if done else inf
-            _run(job, tiles, samples - done, min(left, _REPORT_SECONDS), min(settings.threads, len(counts)))
+            _run(job, tiles, samples - done, min(left, _REPORT_SECONDS), threads)
             fraction = max(counts.mean() / path.samples, (perf_counter() - start) / path.seconds)
             is_stopped = path.on_progress and path.on_progress(Progress(int(counts[-1]), min(fraction, 1.0), picture))
             if (is_stopped or fraction >= 1) and counts[-1]:
@@ -83,10 +78,7 @@ def _run(job: Job, tiles: Iterator[int], samples: int, seconds: float, threads: 
     deadline = perf_counter() + seconds
 
     def work(_: int) -> None:
-        try:
-            pool = _spare_pools.pop()
-        except IndexError:
-            pool = new_pool()
+        pool = take_spare(_spare_pools) or new_pool()
         for tile in tiles:
             expose_tile.run(job, pool, tile, samples)
             if perf_counter() > deadline:
@@ -96,30 +88,32 @@ def _run(job: Job, tiles: Iterator[int], samples: int, seconds: float, threads: 
     side_by_side(work, threads)
 
 
-def _new_job(shot: Shot, scene: PackedScene, lens: PackedLens, settings: Settings) -> Job:
-    assert settings.path is not None
-    path, emitters, world = settings.path, scene_emitters(scene), shot.held("world")
-    lamps, ambient = world.held("lamps"), scene.lighting.ambient
-    if scene.lighting.follows_camera:  # for paths, the studio's panorama is all of its light
-        lamps, ambient = None, (0, 0, 0)
-        if emitters.held("is_lighting"):
-            world.set(sky=None, lamps=lamps, ambient=ambient)
+def _new_job(shooting: Shooting, path: PathSettings) -> Job:
+    scene, settings, shot, world = shooting.scene, shooting.settings, shooting.shot, shooting.world
+    emitters, lighting = scene_emitters(scene), scene.lighting
+
+    # For paths, the studio's panorama is all of its light; and a scene that lights itself needs no studio.
+    lamps, ambient, has_sky = lighting.lamps, lighting.ambient, lighting.environment is not None
+    if lighting.follows_camera:
+        lamps, ambient, has_sky = lamps[:0], (0, 0, 0), not emitters.is_lighting
+        if has_sky:
+            world.set(sky=studio_sky(shooting.lens.view, True, _STUDIO_DIMMING))
         else:
-            world.set(sky=studio_sky(lens.view, True, _STUDIO_DIMMING))
+            world.set(sky=None, lamps=lamps, ambient=ambient)
+
     shot.set(show_paths=show_paths, film=load_film((), settings.size, settings.look)[0])
     if settings.samples:  # for lines, points and users' shaders, which are lit as the ray engine lights them
         shot.set(shade_directly=shade_directly, shade=shade_marks)
     return Job(
         shot=shot,
-        plate=new_plate(settings.size, path.denoise),
-        emitters=emitters,
+        emitters=emitters.record,
         lamps=lamps,
         ambient=ambient,
         bounces=path.bounces,
         seed=hash((settings.seed, 0)) % 2**31,
         aperture=min(path.aperture * scene.scale, 1e30),
         focus=min(max(path.focus * scene.scale, 1e-30), 1e30),
-        has_ground=bool(shot.held("ground_up")),
+        has_ground=settings.ground is not None,
         has_coats=scene.contents.traits["is_coated"].any(),
-        finds_light=bool(world.held("sky") or any(ambient) or (emitters.held("firsts") != DARK).any()),
+        finds_light=has_sky or any(ambient) or emitters.any_glows,
     )

@@ -1,6 +1,9 @@
 """The sums that paths add to, pixel by pixel, for as long as a picture is exposed."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import Double4, Float, Float4, Int, Vec3, each_bit
@@ -20,12 +23,22 @@ class Plate(Record):
     columns: int  # of tiles
 
 
-def new_plate(size: tuple[int, int], with_guides: bool) -> Plate:
-    """Pages that no path touches cost no memory."""
-    width, height = size
-    names = ["light", "plain", "ground"] + ["albedo", "normal"] * with_guides
-    counts = np.zeros((-(-height // TILE), -(-width // TILE)), np.int64)
-    return Plate(counts=counts, columns=counts.shape[1], **{name: np.zeros((height, width, 4)) for name in names})
+class PlateArrays(NamedTuple):
+    """A `Plate` as Python sees it. Each sum is (height, width, 4)."""
+
+    counts: NDArray[np.int64]
+    sums: dict[str, NDArray[np.float64]]
+
+    @staticmethod
+    def blank(size: tuple[int, int], with_guides: bool) -> "PlateArrays":
+        """Pages that no path touches cost no memory."""
+        width, height = size
+        names = ["light", "plain", "ground"] + ["albedo", "normal"] * with_guides
+        counts = np.zeros((-(-height // TILE), -(-width // TILE)), np.int64)
+        return PlateArrays(counts, {name: np.zeros((height, width, 4)) for name in names})
+
+    def record(self) -> Plate:
+        return Plate(counts=self.counts, columns=self.counts.shape[1], **self.sums)
 
 
 class _Addition(Record):

@@ -166,13 +166,8 @@ def _expose(job: Job, paths: Paths, vertex: Vertex, light: Vec3, lanes: int) -> 
     plate, first, light = job.plate, lanes & bits(paths.depth == 0), clamp(light, 0.0, _BRIGHTEST)
     plain = first & bits(vertex.is_unlit != 0)
     add_to(plate.plain, paths.pixel, light, Float(1.0), plain)
-    add_to(
-        plate.light,
-        paths.pixel,
-        light,
-        Float(paths.depth == 0),
-        (first | lanes & bits(largest_part(light) > 0.0)) & ~plain,
-    )
+    lit = (first | lanes & bits(largest_part(light) > 0.0)) & ~plain
+    add_to(plate.light, paths.pixel, light, Float(paths.depth == 0), lit)
     if len(plate.albedo):
         add_to(plate.albedo, paths.pixel, vertex.albedo, Float(0.0), first)
         add_to(plate.normal, paths.pixel, vertex.scatterer.lobes.normal, Float(0.0), first)
