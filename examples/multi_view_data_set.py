@@ -8,6 +8,8 @@ from math import atan, degrees
 
 import veduta as vd
 
+if len(sys.argv) != 3:
+    sys.exit(__doc__)
 models, out = sys.argv[1:]
 done = vd.batch(
     models,

@@ -48,7 +48,7 @@ class _Worker:
             reply: Outcome | OSError = pickle.load(self.process.stdout)
         except _ENDED:
             self.close()
-            return f"it took longer than the time-out of {task.timeout:g} s" if self._late else self._obituary()
+            return f"it took longer than the time-out of {task.timeout:g} s" if self._late else self._why_it_died()
         finally:
             if alarm:
                 alarm.cancel()
@@ -68,7 +68,7 @@ class _Worker:
         self._late = True
         self.process.kill()
 
-    def _obituary(self) -> str:
+    def _why_it_died(self) -> str:
         status = self.process.returncode
         if status >= 0:
             return f"its worker process ended with status {status}"

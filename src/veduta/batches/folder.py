@@ -71,7 +71,7 @@ class Folder:
         self.manifest.add([result])
 
     def move_in(self, result: Result, draft: Path) -> None:
-        """Replace a model's earlier files by those in `draft`. The last of them is the first to go and last to come."""
+        """Replace a model's earlier files by those in `draft`. transforms.json goes first and comes back last."""
         home, earlier = self.path / result.name, self.manifest.models[result.name]
         for step in (home, *home.parents[: result.name.count("/")]):
             if os.path.lexists(step) and not step.is_dir():

@@ -105,8 +105,8 @@ def batch(
         folder = outer.enter_context(open_folder(Path(out).resolve()))
         named = name_models(models, folder.manifest.models)
         due = _enrol(folder, job, named)
-        threads, sealed = threads or max(1, cores // min(workers, len(due) or 1)), pickle.dumps(job)
-        tasks = (Task(name, model, sealed, folder.drafts, threads, timeout) for name, model in due.items())
+        threads, pickled = threads or max(1, cores // min(workers, len(due) or 1)), pickle.dumps(job)
+        tasks = (Task(name, model, pickled, folder.drafts, threads, timeout) for name, model in due.items())
         at_once = 2 * workers if executor is None else workers  # so that no local worker waits while files are moved
         with closing(outcomes(submit, tasks, at_once)) as ending:
             _settle_all(folder, ending, len(named), len(due), progress)

@@ -22,7 +22,7 @@ def steady_camera(camera: Any, scene: Scene, states: Iterable[Scene], size: Any,
             raise SceneError(f"give either a camera, or {' and '.join(given)}")
         return camera.resolve(scene, size)
 
-    # A scene is inside a frustum if its farthest vertex along each side's normal is, so those few stand for it.
+    # If the vertex farthest along each side's normal is inside a frustum, all are. So only those few are framed.
     outline = Scene(up=scene.up)
     normals = _side_normals(Camera.framing(outline, **given).resolve(outline, size), size)
     extents = (state.flatten().extent for state in states)
@@ -32,7 +32,7 @@ def steady_camera(camera: Any, scene: Scene, states: Iterable[Scene], size: Any,
 
 
 def _side_normals(camera: Camera, size: Any) -> np.ndarray:
-    """The outward normals of the frustum's sides, of a narrower one's, which centre the scene, and of its near end."""
+    """Outward normals: of the frustum's sides, of sides half as steep (to centre the scene), and of its near end."""
     view, projection = camera.matrices(size)
     x, y = 1 / projection.diagonal()[:2]
     sides = [normal for k in (1, 0.5) for sign in (1, -1) for normal in ((sign, 0, k * x), (0, sign, k * y))]
