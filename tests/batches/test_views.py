@@ -156,6 +156,7 @@ def test_a_posed_model_is_normalized_as_it_stands(batch, assets):
         ({"background": "blurple"}, "blurple"),
         ({"format": "npz"}, "format"),
         ({"depth_scale": 0.001}, "add one to outputs"),
+        ({"outputs": "depth", "quality": 50}, "no output is written as one"),
         ({"animation": "Run"}, "needs time"),
         ({"timeout": 0}, "timeout"),
         ({"workers": 0}, "workers"),

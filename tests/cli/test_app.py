@@ -1,9 +1,12 @@
+import signal
 import subprocess
 import sys
+from inspect import signature
 
 import pytest
 
 import veduta as vd
+from veduta.cli.app import main
 
 
 @pytest.mark.parametrize("command", [[], ["render"], ["turntable"], ["demo", "arm"], ["info"], ["warmup"]])
@@ -13,6 +16,19 @@ def test_help_imports_no_numpy(command):
     assert result.stdout.startswith("Usage: veduta")
     assert "click" in result.stderr
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize("command", ["render", "turntable", "batch"])
+def test_a_command_has_every_option_of_render(command):
+    wanted = signature(vd.render).parameters.keys() - {"scene", "camera", "outputs", "on_progress"}
+    assert {option.name for option in main.commands[command].params} >= wanted
+
+
+@pytest.mark.parametrize("line", ["render square.obj -o a.png", "turntable square.obj -o a.gif", "info square.obj"])
+def test_ctrl_c_gives_the_shells_status(veduta, monkeypatch, line):
+    monkeypatch.setattr(vd, "load", lambda *_, **__: signal.raise_signal(signal.SIGINT))
+    result = veduta(line)
+    assert (result.exit_code, result.stderr) == (130, "Stopped.\n")
 
 
 def test_version(veduta):

@@ -7,8 +7,6 @@ import pytest
 from PIL import Image
 
 import veduta as vd
-from veduta.cli.batch_command import batch
-from veduta.cli.render_command import render
 
 
 def test_the_command_and_python_agree_on_every_default(veduta):
@@ -26,10 +24,6 @@ def test_options_reach_the_batch(veduta):
     assert (options["samples"], options["ambient"], options["background"]) == (1, 1, [0, 0, 1, 1])
     assert "environment" in options
     assert np.array(Image.open("out/square/001.webp")).shape[:2] == (8, 16)
-
-
-def test_renders_options_are_shared():
-    assert {option.name for option in batch.params if option in render.params} >= {"size", "engine", "seed", "root"}
 
 
 def test_failures_are_listed_and_set_the_exit_status(veduta):

@@ -29,6 +29,10 @@ def test_an_animation_plays_inside_the_picture(fox, line):
         ("-o out.gif", "has no animation"),
         ("-o out.png --fps 10", "for a video"),
         ("-o out.mp4 --outputs depth", "--outputs is for a single picture"),
+        ("-o out.png --animation Run", "needs --time"),
+        ("-o out.gif --fps 60", "fps for .gif"),
+        ("-o out.gif --quality 60", "only for WebP and MP4"),
+        ("-o out.gif --camera 0", "use --eye or --azimuth"),
         ("-o out/a.gif", "folder does not exist"),
     ],
 )

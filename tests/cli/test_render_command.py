@@ -65,6 +65,13 @@ def test_several_outputs_go_side_by_side(veduta):
     assert Image.open("out_normal.png").getpixel((16, 12)) == pytest.approx((128, 128, 255), abs=1)
 
 
+@pytest.mark.parametrize("suffix", ["jpg", "tiff", "npy"])
+def test_scaled_depth_is_a_png_beside_any_format(veduta, suffix):
+    result = veduta(f"{HEAD_ON} -o out.{suffix} --outputs color,depth --depth-scale 0.001")
+    assert result.stdout.split() == [f"out.{suffix}", "out_depth.png"]
+    assert np.unique(Image.open("out_depth.png")).tolist() == [0, 5000]
+
+
 def test_depth_in_millimetres(veduta):
     veduta(f"{HEAD_ON} -o out.png --outputs depth --depth-scale 0.001")
     assert np.unique(Image.open("out.png")).tolist() == [0, 5000]
@@ -109,7 +116,12 @@ def test_the_model_is_never_overwritten(veduta):
         ("square.obj -o out.png --samples 3", "samples"),
         ("square.obj -o out.png --outputs colour", "no output named"),
         ("square.obj -o out.png --outputs depth", "--depth-scale"),
-        ("square.obj -o out.png --outputs color,uv --depth-scale 1", "--depth-scale is for depth"),
+        ("square.obj -o out.png --outputs color,uv --depth-scale 1", "is for depth and distance"),
+        ("square.obj -o out.jpg --outputs depth,normal --quality 50", "no output is written as one"),
+        ("square.obj -o . --format png --outputs color,depth", "This is a folder"),
+        ("square.obj -o out.png --joints elbow=1,2", "not a pose"),
+        ("square.obj -o out.png --joints 1,2", "square.obj has no joints"),
+        ("absent.obj -o out.png --ambient -1", "--ambient"),
         ("square.obj -o out.png --background reddish", "--background"),
         ("square.obj -o out.png --eye 1,2", "not a point"),
         ("square.obj -o out.png --eye 1,2,3 --azimuth 0", "either"),

@@ -23,6 +23,7 @@ def test_a_video_takes_three_seconds(veduta):
     [
         ("absent.obj -o spin.avi", "cannot write a movie"),
         ("absent.obj -o nowhere/spin.gif", "folder does not exist"),
+        ("absent.obj -o spin.gif --fps 60", "fps for .gif"),
         ("square.obj -o square.png", "one of the model's textures"),
         ("square.obj -o spin --quality 50", "quality"),
         ("square.obj -o spin --variant blue", "no variant"),

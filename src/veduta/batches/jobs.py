@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from veduta.arguments import as_choice, as_flag, as_number, as_size, as_text
+from veduta.batches.encodings import choose_encodings
 from veduta.batches.poses import as_cameras
 from veduta.batches.views import PATTERN, Orbit, as_orbit
-from veduta.engines.encoding import LENGTHS, Encoding, as_format, holds
+from veduta.engines.encoding import Encoding, as_format
 from veduta.engines.outputs import as_outputs
 from veduta.engines.rendering import render
 from veduta.errors import SceneError, collect_warnings
@@ -77,11 +78,13 @@ def as_job(views: Any, options: dict[str, Any]) -> Job:
         raise SceneError(f"root must be an existing folder, not {root!r}")
     if "animation" in rest and "time" not in rest:
         raise SceneError("animation needs time, the moment at which to pose each model")
+    outputs = as_outputs(rest.pop("outputs", "color"))
+    format = as_choice(as_format(rest.pop("format", None)), "format", SUFFIXES)
     stage = Scene(**{name: rest[name] for name in _SCENE_FIELDS if name in rest})
     job = Job(
         _as_views(views, size, **{name: rest.pop(name, None) for name in ("azimuth", "elevation", "radius", "fov")}),
         size,
-        _as_encodings(*(rest.pop(name, None) for name in ("outputs", "format", "depth_scale", "quality"))),
+        choose_encodings(outputs, format, rest.pop("depth_scale", None), rest.pop("quality", None)),
         normalize=as_flag(rest.pop("normalize"), "normalize"),
         lights=as_flag(rest.pop("lights"), "lights"),
         time=as_number(rest.pop("time"), "time") if "time" in rest else None,
@@ -103,23 +106,6 @@ def _as_views(views: Any, size: tuple[int, int] | None, fov: Any, **placing: Any
     if given := _without_none(placing):
         raise SceneError(f"views already says where the cameras stand; leave out {' and '.join(given)}")
     return cameras
-
-
-def _as_encodings(outputs: Any, format: Any, depth_scale: Any, quality: Any) -> dict[str, Encoding]:
-    """Each output goes in `format` if that can hold it, as 16-bit PNG if it has a scale, and else as NPY."""
-    names = as_outputs("color" if outputs is None else outputs)
-    format = as_choice(as_format(format), "format", SUFFIXES)
-    if depth_scale is not None and set(names).isdisjoint(LENGTHS):
-        raise SceneError("depth_scale is for depth and distance; add one to outputs, or leave it out")
-    encodings = {}
-    for name in names:
-        if depth_scale is not None and name in LENGTHS:
-            encodings[name] = Encoding("png", name, depth_scale)
-        else:
-            encodings[name] = (
-                Encoding(format, name, None, quality) if holds(format, name, None) else Encoding("npy", name)
-            )
-    return encodings
 
 
 def _as_render_options(options: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from veduta.cli.batch_command import batch
 from veduta.cli.demo_command import demo
 from veduta.cli.info_command import info
 from veduta.cli.render_command import render
-from veduta.cli.terminal import printable, show
+from veduta.cli.terminal import INTERRUPTED, printable, show
 from veduta.cli.turntable_command import turntable
 from veduta.cli.view_command import view
 from veduta.cli.warmup_command import warmup
@@ -43,6 +43,9 @@ def _in_single_lines() -> Iterator[None]:
             yield
         except (BrokenPipeError, NoArgsIsHelpError):
             raise  # click ends quietly when the reader has gone, and shows the help for a bare command
+        except KeyboardInterrupt:
+            show("Stopped.", err=True)
+            raise SystemExit(INTERRUPTED) from None
         except click.UsageError as error:
             raise click.UsageError(printable(error.format_message())) from None  # without the lines of usage
         except (VedutaError, OSError, MemoryError) as error:

@@ -1,34 +1,21 @@
 """`veduta batch`"""
 
 import os
-from inspect import signature
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import click
 
 import veduta as vd
-from veduta.cli.options import ambient_option, environment_options
-from veduta.cli.render_command import render
-from veduta.cli.terminal import show
-from veduta.cli.viewpoint import Viewpoint
+from veduta.cli import options
+from veduta.cli.staging import Staging, staging_options
+from veduta.cli.terminal import INTERRUPTED, show
 from veduta.errors import collect_warnings
 
 if TYPE_CHECKING:
     from veduta.batches.manifest import Result
 
-_AS_IN_RENDER = "outputs background azimuth fov up time animation variant depth_scale quality root"
 _MOST_LISTED = 10
-_INTERRUPTED = 130  # what a shell reports for a program that Ctrl-C ended
-
-
-def span(text: str) -> tuple[float, float]:
-    """Read "1.5,2.2", or "2" for both ends."""
-    try:
-        low, high = map(float, text.split(",") if "," in text else (text, text))
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not a number or a range; write it as 2 or 1.5,2.2") from None
-    return low, high
 
 
 @click.command(no_args_is_help=True)
@@ -39,21 +26,25 @@ def span(text: str) -> tuple[float, float]:
               help="Read more inputs from this file, one a line; - is standard input.")  # fmt: skip
 @click.option("--views", default="ring:8", show_default=True, metavar="VIEWS",
               help="ring:N, sphere:N, random:N, or a .json or .npy of poses.")  # fmt: skip
-@click.option("--elevation", type=span, metavar="LOW[,HIGH]",
+@click.option("--elevation", type=options.span, metavar="LOW[,HIGH]",
               help="Degrees above the model.  [default: 20 for a ring, else -90,90]")  # fmt: skip
-@click.option("--radius", type=span, metavar="LOW[,HIGH]",
+@click.option("--radius", type=options.span, metavar="LOW[,HIGH]",
               help="The distance from the model's centre.  [default: so that it fits]")  # fmt: skip
+@options.framing_options
 @click.option("--normalize", is_flag=True, help="Centre each model, and scale its longest side to 1.")
 @click.option("--lights", is_flag=True, help="Keep the models' own lights.")
-@ambient_option
-@environment_options
+@options.render_options
+@staging_options
+@options.posing_options
+@options.output_options
 @click.option("--format", default="png", show_default=True, metavar="NAME", help="png, jpg, webp, tiff, exr or npy.")
+@click.option("--quality", type=int, help="From 1 to 100, for JPEG and WebP.  [default: 90, lossless]")
 @click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Models at once.  [default: one a core]")
 @click.option("--threads", type=click.IntRange(min=1), metavar="N", help="Threads for each model.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Give up on a model that takes longer.")
 @click.option("--scheduler", "executor", metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://head:8786.")
 @click.option("--progress/--no-progress", default=None, help="Show a progress bar.  [default: on a terminal]")
-def batch(inputs: tuple[str, ...], out: str, listing: IO[bytes] | None, outputs: str, **options: Any) -> None:
+def batch(inputs: tuple[str, ...], out: str, listing: IO[bytes] | None, staging: Staging, **settings: Any) -> None:
     """Render many models from many views.
 
     Each model gets its pictures and a transforms.json.
@@ -68,10 +59,10 @@ def batch(inputs: tuple[str, ...], out: str, listing: IO[bytes] | None, outputs:
         raise click.UsageError("name some models, folders or patterns, or give --list")
     try:
         with collect_warnings():  # the summary says more
-            done = vd.batch(inputs, out, outputs=[name.strip() for name in outputs.split(",")], **options)
+            done = vd.batch(inputs, out, **staging._asdict(), **settings)
     except KeyboardInterrupt:
         show("Stopped. The same command finishes the rest.", err=True)
-        raise SystemExit(_INTERRUPTED) from None
+        raise SystemExit(INTERRUPTED) from None
     _list("Warning", [(result, warning) for result in done.rendered for warning in result.warnings], done.gallery)
     _list("Failed", [(result, str(result.error)) for result in done.failed], done.gallery)
     show(f"{done}: {done.gallery}")
@@ -83,13 +74,3 @@ def _list(heading: str, remarks: "list[tuple[Result, str]]", gallery: Path) -> N
         show(f"{heading}: {result.name}: {remark}", err=True)
     if len(remarks) > _MOST_LISTED:
         show(f"{heading}: {len(remarks) - _MOST_LISTED:,} more, which {gallery} shows", err=True)
-
-
-def _shared_options() -> list[click.Parameter]:
-    """Some that `veduta render` handles itself, and all that it hands on to `vd.render`."""
-    assert render.callback
-    not_handed_on = {*signature(render.callback).parameters, *Viewpoint._fields, *(own.name for own in batch.params)}
-    return [each for each in render.params if each.name in _AS_IN_RENDER.split() or each.name not in not_handed_on]
-
-
-batch.params += _shared_options()

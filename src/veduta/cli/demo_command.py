@@ -6,12 +6,11 @@ from typing import Any
 
 import click
 
+from veduta.cli.options import serving_options
 from veduta.cli.terminal import show
-from veduta.cli.view_command import view
 
 _JOINT = click.FloatRange(-180, 180)
-_OUT = click.Option(["-o", "--out"], metavar="PATH", help="Write a picture and stop, instead of opening the viewer.")
-_SERVING = [option for option in view.params if option.name in ("host", "port", "browser")]
+_out_option = click.option("-o", "--out", metavar="PATH", help="Write a picture, instead of opening the viewer.")
 
 
 @click.group
@@ -23,9 +22,7 @@ def demo() -> None:
 
 
 def _demo(function: Callable[..., None]) -> click.Command:
-    command = demo.command()(function)
-    command.params = [_OUT, *command.params, *_SERVING]
-    return command
+    return demo.command()(_out_option(serving_options(function)))
 
 
 def _run(name: str, out: str | None, host: str, port: int, browser: bool, **settings: Any) -> None:

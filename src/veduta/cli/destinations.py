@@ -5,45 +5,45 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 import veduta as vd
-from veduta.engines.encoding import LENGTHS, Encoding, as_format, format_of, holds
+from veduta.batches.encodings import choose_encodings
+from veduta.engines.encoding import Encoding, as_format, format_of
 from veduta.engines.outputs import as_outputs
 from veduta.formats.pictures.files import check_writable, write_whole
 
 STREAM = Path("-")  # standard input or output
 
 
-def plan_files(
-    model: Path,
-    out: Path,
-    outputs: Iterable[str],
-    *,
-    format: str | None,
-    depth_scale: float | None,
-    quality: int | None,
-    preview: bool,
-) -> dict[Path, Encoding]:
+class Storage(NamedTuple):
+    """The options that say what is written, and how."""
+
+    outputs: tuple[str, ...]
+    format: str | None
+    depth_scale: float | None
+    quality: int | None
+    preview: bool
+
+
+def plan_files(model: Path, out: Path, storage: Storage) -> dict[Path, Encoding]:
     """The files to write and how, or an error if they could not or should not be written."""
-    names, format = as_outputs(outputs), as_format(format or "png") if format or out == STREAM else format_of(out)
+    if out != STREAM:
+        check_writable(out)
+    names = as_outputs(storage.outputs)
+    format = as_format(storage.format or "png") if storage.format or out == STREAM else format_of(out)
+    details = storage.depth_scale, storage.quality, storage.preview
     if len(names) == 1 or format == "npz":
-        files = {out: Encoding(format, names[0], depth_scale, quality, preview)}
+        files = {out: Encoding(format, names[0], *details)}
     elif out == STREAM:
         raise vd.SceneError("standard output takes one file; choose one of --outputs, or give --format npz")
     else:
         files = {}
-        for name in names:
-            scale = depth_scale if name in LENGTHS else None
+        for name, encoding in choose_encodings(names, format, *details).items():
             path = out if name == "color" else out.with_stem(f"{out.stem}_{name}")
-            if preview or holds(format, name, scale):
-                files[path] = Encoding(format, name, scale, quality, preview and name != "color")
-            else:
-                path = path.with_suffix(".npy" if scale is None else ".png")
-                files[path] = Encoding(format_of(path), name, scale)
-        if depth_scale is not None and not set(names) & set(LENGTHS):
-            raise vd.SceneError("--depth-scale is for depth and distance; add one to --outputs, or leave it out")
+            files[path if encoding.format == format else path.with_suffix(f".{encoding.format}")] = encoding
     if out == STREAM:
         if sys.stdout.isatty():
             raise vd.SceneError("standard output is a terminal; send it to a file or a program, or name a file with -o")

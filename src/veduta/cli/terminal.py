@@ -1,8 +1,10 @@
-"""Printing text that may have come from a file."""
+"""What a command tells the terminal: text that may have come from a file, and its exit status."""
 
 import sys
 
 import click
+
+INTERRUPTED = 130  # the status that a shell gives a program that Ctrl+C ended
 
 
 def printable(text: str) -> str:
