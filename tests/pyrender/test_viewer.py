@@ -45,7 +45,7 @@ def test_its_lights_follow_the_camera_and_edits_show(show):
     viewer, visitor = show(scene, use_raymond_lighting=True)
     assert middle(visitor.saved())[0] > 200
     viewer.window.camera = vd.Camera.look_at((-2, 0, -2), (0, 0, 0))
-    visitor.next("frame", lambda _: viewer._shown["lights"][0][0].direction[0] > 0)
+    visitor.next("frame", lambda _: viewer.window.scene.find("lights").children[0].matrix[0, 2] < 0)
     assert middle(visitor.saved())[0] > 200
     with viewer.render_lock:
         scene.set_pose(node, at(0, 50, 0))

@@ -1,7 +1,7 @@
 """pyrender's interface, drawn by Veduta: `import veduta.pyrender as pyrender`, or call `install()`.
 
-The modules that share a name with one of pyrender's hold the data that a program describes. `staging` turns that into
-a Veduta scene, and `lighting` is the shader that gives it pyrender's look.
+The modules that share a name with one of pyrender's hold the data that a program describes. `planning` reads that,
+`staging` turns it into a Veduta scene, and `lighting` is the shader that gives it pyrender's look.
 """
 
 import sys

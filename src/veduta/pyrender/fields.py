@@ -37,7 +37,7 @@ def as_color_rows(value: Any, name: str, channels: int) -> NDArray[np.float32]:
     if given.ndim not in (1, 2):
         raise refusal(name, "a colour, or a row of channels for each vertex", value)
     colors = np.ones((*given.shape[:-1], channels), np.float32)
-    colors[..., : given.shape[-1]] = given[..., :channels] / (255 if given.dtype.kind in "iu" else 1)
+    colors[..., : given.shape[-1]] = given[..., :channels] / np.float32(255 if given.dtype.kind in "iu" else 1)
     return colors
 
 
@@ -80,5 +80,7 @@ class Bounded:
         raise NotImplementedError
 
 
-def box_corners(bounds: Floats) -> Floats:
-    return np.array(list(product(*bounds.T)))
+def box_corners(bounds: Floats, poses: Floats) -> Floats:
+    """The corners of a box at each of some poses, as one list of points."""
+    corners = np.array(list(product(*bounds.T)))
+    return np.asarray(corners @ poses[:, :3, :3].mT + poses[:, None, :3, 3]).reshape(-1, 3)

@@ -1,5 +1,6 @@
 """How one primitive looks in one frame, and the Veduta materials that show each aspect of that."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from veduta.color import Color
 from veduta.pyrender.lighting import MAPS, alpha_shader, light_shader
 from veduta.pyrender.shapes import LINE_WIDTH
 
+Material = vd.Unlit | vd.Shader
 Triple = tuple[float, ...]
-NOT_LIT, SHADOWED, UNSHADOWED = (0, 0, 0), (255, 0, 0), (0, 255, 0)
-"""How a light reaches a mesh, as a texel of the shader's `light_choice`."""
+NOT_LIT, SHADOWED, UNSHADOWED = range(3)
+"""How a light reaches a mesh."""
+_CHOICE_TEXELS = np.array([(0, 0, 0), (255, 0, 0), (0, 255, 0)], np.uint8)  # the same, for the shader
 _ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 
 
@@ -33,11 +36,15 @@ class Finish(NamedTuple):
     maps: tuple[vd.Texture | None, ...] = (None,) * len(MAPS)
     has_normals: bool = False
     is_mesh: bool = True
-    eye: Triple | None = None
-    light_choice: tuple[Triple, ...] | None = None
+    light_choice: bytes = b""  # how each light reaches it, unless they all do alike
+
+    def without_color(self) -> "Finish":
+        """Only what decides where it covers the picture."""
+        covering = self._replace(base=(), brightness=1.0, metallic=0.0, roughness=1.0, glow=(), light_choice=b"")
+        return covering._replace(maps=(self.maps[0] if self.is_translucent else None,))
 
 
-def color_material(finish: Finish) -> vd.Unlit | vd.Shader:
+def color_material(finish: Finish) -> Material:
     """Its red, green and blue."""
     if not finish.is_lit:
         color = Color(*(part * finish.brightness for part in finish.base))
@@ -49,16 +56,27 @@ def color_material(finish: Finish) -> vd.Unlit | vd.Shader:
     for name in ("base", "metallic", "roughness", "glow"):
         uniforms[name] = getattr(finish, name)
     uniforms["has_normals"] = float(finish.has_normals)
-    extras: dict[str, Any] = {"eye": finish.eye, **dict(zip(MAPS, finish.maps, strict=True))}
+    extras: dict[str, Any] = dict(zip(MAPS, finish.maps, strict=True))
     if finish.light_choice:
-        extras["light_choice"] = vd.Texture(np.array([finish.light_choice], np.uint8), filter="nearest")
+        extras["light_choice"] = _choice_texture(finish.light_choice)
     for name, value in extras.items():
         if value is not None:
             uniforms[name], uniforms[f"has_{name}"] = value, 1.0
     return _covering(material, finish, _ALPHA_MODES[finish.alpha_mode])
 
 
-def alpha_material(finish: Finish) -> vd.Unlit | vd.Shader:
+@lru_cache(maxsize=4096)
+def _choice_texture(choice: bytes) -> vd.Texture:
+    return vd.Texture(_CHOICE_TEXELS[None, list(choice)], filter="nearest")
+
+
+def look_from(material: Material, eye: Triple | None) -> None:
+    """Tell a lit material where a camera without perspective is."""
+    if isinstance(material, vd.Shader) and "eye" in material.uniforms:
+        material.uniforms["eye"], material.uniforms["has_eye"] = eye or (0, 0, 0), float(eye is not None)
+
+
+def alpha_material(finish: Finish) -> Material:
     """Its alpha, as a grey: pyrender blends that channel like the other three, and writes it even if opaque."""
     material = alpha_shader()
     material.uniforms["hides"] = float(finish.alpha_mode == "OPAQUE")
@@ -66,12 +84,12 @@ def alpha_material(finish: Finish) -> vd.Unlit | vd.Shader:
     return _covering(material, finish, "cutout" if finish.alpha_mode == "MASK" else "blend")
 
 
-def solid_material(finish: Finish) -> vd.Unlit | vd.Shader:
+def solid_material(finish: Finish) -> Material:
     """Where it counts for depth and labels: however faint it is, but not in the holes of a mask."""
     return _covering(vd.Unlit(), finish, "cutout" if finish.alpha_mode == "MASK" else "opaque")
 
 
-def _covering(material: vd.Unlit | vd.Shader, finish: Finish, alpha_mode: str) -> vd.Unlit | vd.Shader:
+def _covering(material: Material, finish: Finish, alpha_mode: str) -> Material:
     material.cull, material.wireframe = "back" if finish.is_culled else "none", finish.is_wireframe
     material.wireframe_width = LINE_WIDTH
     material.alpha_mode = alpha_mode if finish.is_translucent else "opaque"

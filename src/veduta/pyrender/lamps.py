@@ -4,6 +4,7 @@ from math import degrees, pi
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 import veduta as vd
 from veduta.color import Color
@@ -12,53 +13,53 @@ from veduta.pyrender.fields import Floats
 from veduta.pyrender.finishes import NOT_LIT, SHADOWED, UNSHADOWED, Triple
 from veduta.pyrender.light import Light, PointLight, SpotLight
 
+_AHEAD = (0, 0, -1)
+
 
 class Lamp(NamedTuple):
-    """A light in its place, as plain values."""
+    """A light, as plain values."""
 
     shadow_flag: int  # which also tells its kind
     color: Triple
     intensity: float
-    position: Triple
-    direction: Triple
     cone: tuple[float, float] = (0.0, 0.0)
 
     @staticmethod
-    def of(light: Light, pose: Floats) -> "Lamp":
-        place = tuple(pose[:3, 3].tolist()), tuple((-pose[:3, 2]).tolist())
-        common = tuple(light.color.tolist()), light.intensity, *place
+    def of(light: Light) -> "Lamp":
+        common = tuple(light.color.tolist()), light.intensity
         if isinstance(light, SpotLight):
             return Lamp(RenderFlags.SHADOWS_SPOT, *common, (light.innerConeAngle, light.outerConeAngle))
         kind = RenderFlags.SHADOWS_POINT if isinstance(light, PointLight) else RenderFlags.SHADOWS_DIRECTIONAL
         return Lamp(kind, *common)
 
     def light(self) -> vd.DirectionalLight | vd.PointLight | vd.SpotLight:
-        """A light for a node at `position`."""
         color, intensity = Color(*self.color), self.intensity / pi
         if self.shadow_flag == RenderFlags.SHADOWS_POINT:
             return vd.PointLight(color=color, intensity=intensity)
         if self.shadow_flag == RenderFlags.SHADOWS_DIRECTIONAL:
-            return vd.DirectionalLight(self.direction, color=color, intensity=intensity)
+            return vd.DirectionalLight(_AHEAD, color=color, intensity=intensity)
         inner, outer = map(degrees, self.cone)
-        return vd.SpotLight(self.direction, inner_angle=inner, outer_angle=outer, color=color, intensity=intensity)
+        return vd.SpotLight(_AHEAD, inner_angle=inner, outer_angle=outer, color=color, intensity=intensity)
 
 
 def casts_shadows(lamps: list[Lamp], flags: int) -> bool:
     return any(flags & lamp.shadow_flag for lamp in lamps)
 
 
-def light_choice(lamps: list[Lamp], origin: Floats, flags: int) -> tuple[Triple, ...] | None:
-    """How each lamp reaches a mesh at `origin`, or None if they all do, and alike.
+def light_choices(lamps: list[Lamp], places: Floats, origins: Floats, flags: int) -> NDArray[np.uint8]:
+    """For a mesh at each of `origins`, a row that says how each lamp reaches it; empty rows if they all do, and alike.
 
     Of each kind without shadows only the nearest few count. Programs add more than that and are tuned to the result.
     """
-    choice: list[Triple] = [SHADOWED if flags & lamp.shadow_flag else UNSHADOWED for lamp in lamps]
-    if len(lamps) > MAX_N_LIGHTS:
-        distances = np.linalg.norm(np.array([lamp.position for lamp in lamps]) - origin, axis=1)
-        counts = dict.fromkeys([lamp.shadow_flag for lamp in lamps], 0)
-        for index in np.argsort(distances, kind="stable").tolist():
-            kind = lamps[index].shadow_flag
-            counts[kind] += 1
-            if counts[kind] > MAX_N_LIGHTS and not flags & kind:
-                choice[index] = NOT_LIT
-    return tuple(choice) if len(set(choice)) > 1 else None
+    kinds = [lamp.shadow_flag for lamp in lamps]
+    reach = [SHADOWED if flags & kind else UNSHADOWED for kind in kinds]
+    crowded = [kind for kind in set(kinds) if kinds.count(kind) > MAX_N_LIGHTS and not flags & kind]
+    if len(set(reach)) < 2 and not crowded:
+        return np.zeros((len(origins), 0), np.uint8)
+    choices = np.tile(np.array(reach, np.uint8), (len(origins), 1))
+    for kind in crowded:
+        columns = np.flatnonzero(np.equal(kinds, kind))
+        distances = np.linalg.norm(places[columns] - origins[:, None], axis=2)
+        too_far = columns[distances.argsort(axis=1, kind="stable")[:, MAX_N_LIGHTS:]]
+        np.put_along_axis(choices, too_far, NOT_LIT, axis=1)
+    return choices

@@ -28,6 +28,7 @@ from veduta.shaders import (
     where,
     world_normal,
 )
+from veduta.simd.lanes import bits
 
 _HEAD_ON_REFLECTANCE = 0.04  # of a non-metal
 _LEAST_ROUGHNESS = 0.04
@@ -111,6 +112,9 @@ def _reflected(f: Any, u: Any, normal: Any, base: Any, metallic: Any, roughness:
 
     total = f.ambient * base
     for index in range(len(f.lights)):
+        arriving = _light_color(f, u, index)
+        if not bits(arriving.x + arriving.y + arriving.z > 0.0):
+            continue  # of many lights, only a few reach each mesh
         to_light = f.lights[index].direction
         halfway = normalize(to_light + to_eye)
         n_dot_l, n_dot_h = clamp(dot(normal, to_light), _LEAST_COSINE, 1.0), clamp(dot(normal, halfway), 0.0, 1.0)
@@ -120,7 +124,7 @@ def _reflected(f: Any, u: Any, normal: Any, base: Any, metallic: Any, roughness:
         masking = (n_dot_v + (1.0 - n_dot_v) * k) * (n_dot_l + (1.0 - n_dot_l) * k)
         both = n_dot_l * n_dot_v
         gloss = width_squared * both / (spread * spread * masking * (4.0 * both + 0.001))
-        total += _light_color(f, u, index) * mix(matte, Vec3(gloss), fresnel) * n_dot_l
+        total += arriving * mix(matte, Vec3(gloss), fresnel) * n_dot_l
     return total
 
 

@@ -1,5 +1,6 @@
 """A place in a scene for a mesh, a light or a camera."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,7 +42,8 @@ def _part(index: int, name: str, length: int) -> property:
         if part.shape != (length,) or (index == _ROTATION and not abs(np.linalg.norm(part) - 1) <= 1e-3):
             raise refusal(name, "a quaternion (x, y, z, w) of length 1" if index == _ROTATION else "3 numbers", value)
         node._taken_apart()[index] = part
-        node._matrix = node._origin = None
+        node._given = None
+        vars(node).pop("_pose", None)
 
     return property(lambda node: node._taken_apart()[index], assign)
 
@@ -73,8 +75,7 @@ class Node(Named):
         self.name, self.mesh, self.light, self.camera = name, mesh, light, camera
         self.children, self.skin, self.weights = [] if children is None else children, skin, weights
         self._parts: list[Floats] | None = [np.zeros(3), np.array([0.0, 0.0, 0.0, 1.0]), np.ones(3)]
-        self._matrix: Floats | None = None
-        self._origin: Floats | None = None
+        self._given: tuple[Floats, Floats] | None = None  # a copy of an assigned matrix, and the matrix itself
         if matrix is not None:
             self.matrix = matrix
             return
@@ -85,21 +86,26 @@ class Node(Named):
     @property
     def matrix(self) -> Floats:
         """A copy of parent_from_local."""
-        if self._matrix is None:
-            self._matrix = transform.compose(*self._taken_apart())
-        if self._origin is not None:
-            self._matrix[:3, 3], self._origin = self._origin, None
-        return np.array(self._matrix, np.float64)
+        return np.array(self._pose, np.float64)
 
     @matrix.setter
     def matrix(self, value: Any) -> None:
+        pose = as_pose(value, "matrix")
+        self._given, self._parts = (pose.astype(np.float64), pose), None
+        vars(self).pop("_pose", None)
+
+    @cached_property
+    def _pose(self) -> Floats:
+        if self._given is None:
+            return transform.compose(*self._taken_apart())
         # pyrender takes the translation from the caller's array only when the pose is first needed. Programs that reuse
         # one array for several lights were tuned to the picture that this gives.
-        pose = as_pose(value, "matrix")
-        self._matrix, self._origin, self._parts = pose.astype(np.float64), pose[:3, 3], None
+        matrix, original = self._given
+        matrix[:3, 3] = original[:3, 3]
+        return matrix
 
     def _share_pose(self, pose: Any) -> None:
-        self._matrix, self._origin, self._parts = as_pose(pose, "pose"), None, None
+        self._pose, self._given, self._parts = as_pose(pose, "pose"), None, None
 
     def _taken_apart(self) -> list[Floats]:
         if self._parts is None:

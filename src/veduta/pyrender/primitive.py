@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta import transform
-from veduta.arguments import as_array, as_integer, refusal
+from veduta.arguments import as_affine, as_array, as_integer, refusal
 from veduta.pyrender.constants import GLTF
 from veduta.pyrender.fields import Bounded, Checked, Floats, as_color_rows, box_corners
 from veduta.pyrender.material import MetallicRoughnessMaterial
@@ -31,7 +30,11 @@ def _as_poses(value: Any, name: str) -> NDArray[np.float32]:
     poses = as_array(value, name)
     if poses.ndim > 3 or poses.shape[-2:] != (4, 4):
         raise refusal(name, "an array of shape (n, 4, 4)", poses)
-    return np.ascontiguousarray(poses.reshape(-1, 4, 4), np.float32)
+    poses = np.ascontiguousarray(poses.reshape(-1, 4, 4), np.float32)
+    is_sound = np.isfinite(poses).all(axis=(1, 2)) & (abs(poses[:, 3] - (0, 0, 0, 1)) < 1e-6).all(axis=1)
+    for row in np.flatnonzero(~is_sound).tolist():
+        as_affine(poses[row], f"{name}[{row}]")  # which says what is wrong
+    return poses
 
 
 class Primitive(Checked, Bounded):
@@ -88,5 +91,4 @@ class Primitive(Checked, Bounded):
     def _outline(self) -> Iterable[Floats]:
         if self.poses is None or not len(self.positions):
             return [self.positions]
-        corners = box_corners(np.array([self.positions.min(axis=0), self.positions.max(axis=0)]))
-        return [transform.apply(pose, corners) for pose in self.poses]
+        return [box_corners(np.array([self.positions.min(axis=0), self.positions.max(axis=0)]), self.poses)]

@@ -1,9 +1,12 @@
 """A tree of nodes, a background and ambient light."""
 
 from collections.abc import Iterable
+from itertools import compress, count, repeat
+from operator import attrgetter, eq
 from typing import Any
 
-from veduta import transform
+import numpy as np
+
 from veduta.errors import SceneError
 from veduta.pyrender.camera import Camera
 from veduta.pyrender.fields import Bounded, Floats, Named, box_corners, color_of
@@ -72,7 +75,7 @@ class Scene(Named, Bounded):
         """The one that was assigned, while it is in the scene; else the first with a camera."""
         if self._chosen_camera in self._parents:
             return self._chosen_camera
-        return next((node for node in self._parents if node.camera), None)
+        return next(filter(attrgetter("camera"), self._parents), None)
 
     @main_camera_node.setter
     def main_camera_node(self, node: Node) -> None:
@@ -97,11 +100,18 @@ class Scene(Named, Bounded):
                 raise SceneError(f"parent_name must be the name of one node, but {len(named)} are {parent_name!r}")
             (parent_node,) = named
         node = Node(name, matrix=pose, **held)
-        self.add_node(node, parent_node)
+        self._enter(node, parent_node)
+        if parent_node is not None:
+            parent_node.children.append(node)
         return node
 
     def add_node(self, node: Node, parent_node: Node | None = None) -> None:
         """Add a node and all below it."""
+        self._enter(node, parent_node)
+        if parent_node is not None and node not in parent_node.children:
+            parent_node.children.append(node)
+
+    def _enter(self, node: Node, parent_node: Node | None) -> None:
         if parent_node is not None:
             self._require(parent_node, "parent_node")
         added, pending = {}, [(node, parent_node)]
@@ -112,8 +122,6 @@ class Scene(Named, Bounded):
             added[each] = parent
             pending += [(child, each) for child in reversed(each.children)]
         self._parents.update(added)
-        if parent_node is not None and node not in parent_node.children:
-            parent_node.children.append(node)
 
     def remove_node(self, node: Node) -> None:
         """Take out a node and all below it."""
@@ -139,14 +147,15 @@ class Scene(Named, Bounded):
     ) -> set[Node]:
         """The nodes that have this `name`, hold `obj`, and hold something called `obj_name`; or just `node`."""
         if node is not None:
-            return {node} & self.nodes
+            return {node} if node in self._parents else set()
 
         def matches(each: Node) -> bool:
             held = [thing for thing in (each.mesh, each.light, each.camera) if thing is not None]
             names = [thing.name for thing in held]
-            return name in (None, each.name) and obj in (None, *held) and obj_name in (None, *names)
+            return obj in (None, *held) and obj_name in (None, *names)
 
-        return set(filter(matches, self._parents))
+        is_named = repeat(True) if name is None else map(eq, map(attrgetter("name"), self._parents), repeat(name))
+        return set(filter(matches, compress(self._parents, is_named)))
 
     def get_pose(self, node: Node) -> Floats:
         """The node's world_from_local."""
@@ -161,17 +170,25 @@ class Scene(Named, Bounded):
         self._require(node, "node")
         node._share_pose(pose)
 
-    def world_poses(self) -> dict[Node, Floats]:
-        """`get_pose` of every node, in the order in which they were added."""
-        poses: dict[Node, Floats] = {}
-        for node, parent in list(self._parents.items()):
-            poses[node] = node.matrix if parent is None else poses[parent] @ node.matrix
-        return poses
+    def world_poses(self) -> tuple[list[Node], Floats]:
+        """Every node, in the order in which they were added, and `get_pose` of each."""
+        parents = self._parents.copy()
+        nodes = list(parents)
+        poses = np.array(list(map(attrgetter("_pose"), nodes)), np.float64).reshape(-1, 4, 4)
+        rows: dict[Node | None, int] = dict(zip(nodes, count()))
+        above = np.fromiter(map(rows.get, parents.values(), repeat(-1)), np.intp)
+        while len(pending := np.flatnonzero(above >= 0)):  # each round doubles the ancestors that a pose takes in
+            poses[pending] = poses[above[pending]] @ poses[pending]
+            above[pending] = above[above[pending]]
+        return nodes, poses
 
     def _require(self, node: Node, name: str) -> None:
         if node not in self._parents:
             raise SceneError(f"{name} is not in this scene; add it first")
 
     def _outline(self) -> Iterable[Floats]:
-        poses = self.world_poses().items()
-        return [transform.apply(pose, box_corners(node.mesh.bounds)) for node, pose in poses if node.mesh]
+        nodes, poses = self.world_poses()
+        rows: dict[Mesh | None, list[int]] = {}
+        for row, node in enumerate(nodes):
+            rows.setdefault(node.mesh, []).append(row)
+        return [box_corners(mesh.bounds, poses[its_rows]) for mesh, its_rows in rows.items() if mesh]

@@ -1,166 +1,108 @@
-"""Turns a pyrender scene into Veduta scenes. It is read afresh for each frame; only what is costly is kept."""
+"""Veduta scenes that follow a plan from frame to frame, and are edited only where it has changed."""
 
-from collections.abc import Callable, Container, Iterator
-from dataclasses import astuple
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import compress, count
+from operator import ne
+from typing import Any
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 import veduta as vd
-from veduta.arguments import as_matrix
 from veduta.color import Color
-from veduta.packing.caching import Derived
-from veduta.pyrender.constants import RenderFlags
 from veduta.pyrender.fields import Floats
-from veduta.pyrender.finishes import Finish, Triple
-from veduta.pyrender.lamps import Lamp, light_choice
-from veduta.pyrender.node import Node
-from veduta.pyrender.primitive import Primitive
-from veduta.pyrender.scene import Scene
-from veduta.pyrender.shapes import Geometry, Picture, Shape, normal_lines
-from veduta.pyrender.texture import Texture
+from veduta.pyrender.finishes import Finish, Material, Triple, color_material, look_from
+from veduta.pyrender.planning import Part, Plan
 
-Aspect = Callable[[Finish], vd.Unlit | vd.Shader]
+Aspect = Callable[[Finish], Material]
 
-WITHOUT_MATERIALS = RenderFlags.DEPTH_ONLY | RenderFlags.SEG
-_NORMALS = RenderFlags.VERTEX_NORMALS | RenderFlags.FACE_NORMALS
-_NORMAL_INK = Finish((0.1, 0.1, 1.0))
+_IDENTITY = np.eye(4)[None]
 
 
-class Part(NamedTuple):
-    node: Node
-    geometry: Geometry
-    pose: bytes  # world_from_local, in a form that compares with ==
-    finish: Finish
+class Followers:
+    """The children of one group: a node for each item of a list. With `numbered`, their ids count from 1."""
+
+    def __init__(self, group: vd.Node, *, numbered: bool = False) -> None:
+        self._group, self._is_numbered = group, numbered
+        self.nodes: list[vd.Node] = []
+        self._items: list[Any] = []
+        self._poses: Floats = _IDENTITY[:0]
+
+    def follow(self, items: list[Any], poses: Floats, dress: Callable[[vd.Node, Any], object]) -> None:
+        """Move the nodes whose pose is new, and call `dress` for those whose item is."""
+        if len(items) != len(self.nodes):
+            self._resize(len(items))
+        for row in list(compress(count(), map(ne, items, self._items))):
+            self._items[row] = None  # it is half dressed if that fails
+            dress(self.nodes[row], items[row])
+            self._items[row] = items[row]
+        for row in np.flatnonzero((poses != self._poses).any(axis=(1, 2))).tolist():
+            self.nodes[row].matrix = self._poses[row] = poses[row]
+
+    def _resize(self, length: int) -> None:
+        kept = min(length, len(self.nodes))
+        for node in self.nodes[kept:]:
+            node.remove()
+        self.nodes[kept:] = [self._group.add(id=row + 1 if self._is_numbered else None) for row in range(kept, length)]
+        self._items[kept:] = [None] * (length - kept)
+        self._poses = np.concatenate([self._poses[:kept], _IDENTITY.repeat(length - kept, axis=0)])
 
 
-class Plan(NamedTuple):
-    """All that one frame shows. Equal plans give equal pictures."""
-
-    parts: list[Part]
-    lamps: list[Lamp]
-    ambient: Triple
-
-
-class Stager:
-    """Keeps geometry, textures and materials from one frame to the next, for as long as they are in use."""
+class Materials:
+    """Gives equal finishes one material, for as long as that is in use."""
 
     def __init__(self) -> None:
-        self._shapes, self._pictures, self._normals = Derived[Shape](), Derived[Picture](), Derived[vd.Lines]()
-        self._materials: WeakValueDictionary[tuple[Aspect, Finish], vd.Unlit | vd.Shader] = WeakValueDictionary()
-        self._latest: dict[Aspect, list[vd.Unlit | vd.Shader]] = {}
+        self._made: WeakValueDictionary[tuple[Aspect, Finish], Material] = WeakValueDictionary()
+        self._eye: Triple | None = None
 
-    def plan(
-        self,
-        scene: Scene,
-        flags: int,
-        point_size: float,
-        *,
-        eye: Triple | None = None,
-        only: Container[Node] | None = None,
-        more_lamps: tuple[Lamp, ...] = (),
-    ) -> Plan:
-        """Read the scene. `eye` is the place of a camera without perspective."""
-        poses = scene.world_poses()
-        lamps = [*(Lamp.of(node.light, pose) for node, pose in poses.items() if node.light), *more_lamps]
-        parts: list[Part] = []
-        for node, pose in poses.items():
-            if node.mesh and node.mesh.is_visible and (only is None or node in only):
-                lighting = eye, light_choice(lamps, pose[:3, 3], flags)
-                for primitive in node.mesh.primitives:
-                    places = [pose] if primitive.poses is None else pose @ primitive.poses
-                    for geometry, finish in self._looks(primitive, flags, point_size, *lighting):
-                        parts += [Part(node, geometry, place.tobytes(), finish) for place in places]
-        return Plan(parts, lamps, tuple(scene.ambient_light.tolist()))
+    def get(self, aspect: Aspect, finish: Finish) -> Material:
+        key = aspect, finish if aspect is color_material else finish.without_color()
+        if (material := self._made.get(key)) is None:
+            material = self._made[key] = aspect(key[1])
+            if self._eye:
+                look_from(material, self._eye)
+        return material
 
-    def stage(self, plan: Plan, aspect: Aspect, into: vd.Node) -> None:
-        """Add the parts, with materials that show one aspect of them. Their ids count from 1."""
-        materials = []
-        for number, part in enumerate(plan.parts, 1):
-            material = self._materials.get((aspect, part.finish))
-            if material is None:
-                material = self._materials[aspect, part.finish] = aspect(part.finish)
-            materials.append(material)
-            pose = np.frombuffer(part.pose).reshape(4, 4)
-            into.add(part.geometry, material=material, matrix=pose, name=part.node.name, id=number)
-        self._latest[aspect] = materials
-
-    def _looks(
-        self,
-        primitive: Primitive,
-        flags: int,
-        point_size: float,
-        eye: Triple | None,
-        choice: tuple[Triple, ...] | None,
-    ) -> Iterator[tuple[Geometry, Finish]]:
-        version, material = (primitive.revision, point_size), primitive.material
-        shape = self._shapes.get(primitive, version, lambda: Shape(primitive, point_size))
-        is_plain = bool(flags & WITHOUT_MATERIALS)
-        textures = [
-            material.baseColorTexture,
-            material.metallicRoughnessTexture,
-            material.normalTexture,
-            material.occlusionTexture,
-            material.emissiveTexture,
-        ]
-        pictures = [self._picture(texture) if texture and shape.has_uv else None for texture in textures]
-        *base, alpha = material.baseColorFactor.clip(0, None).tolist()
-        is_flipped = bool(flags & RenderFlags.FLIP_WIREFRAME)
-        is_wireframe = flags & RenderFlags.ALL_WIREFRAME or material.wireframe != is_flipped
-        finish = Finish(
-            base=tuple(base),
-            alpha=min(alpha, 1.0),
-            alpha_mode=material.alphaMode,
-            cutoff=material.alphaCutoff,
-            is_translucent=alpha < 1 or shape.has_alpha or bool(pictures[0] and pictures[0].has_alpha),
-            brightness=shape.brightness,
-            is_culled=is_plain or not (material.doubleSided or flags & RenderFlags.SKIP_CULL_FACES),
-            is_wireframe=bool(is_wireframe) and not (is_plain or flags & RenderFlags.ALL_SOLID),
-            is_lit=not flags & RenderFlags.FLAT,
-            metallic=material.metallicFactor,
-            roughness=material.roughnessFactor,
-            glow=tuple((material.emissiveFactor**2).tolist()),  # pyrender applies the factor twice
-            maps=tuple(picture.texture if picture else None for picture in pictures),
-            has_normals=shape.has_normals,
-            is_mesh=isinstance(shape.geometry, vd.Mesh),
-            eye=eye,
-            light_choice=choice,
-        )
-        yield shape.geometry, finish
-        if flags & _NORMALS and not is_plain:
-            lines = self._normals.get(shape, flags & _NORMALS, lambda: normal_lines(primitive, shape.geometry, flags))
-            yield lines, _NORMAL_INK
-
-    def _picture(self, texture: Texture) -> Picture:
-        return self._pictures.get(texture, (texture.revision, astuple(texture.sampler)), lambda: Picture(texture))
+    def look_from(self, eye: Triple | None) -> None:
+        """`eye` is the place of a camera without perspective, or None for any other."""
+        if eye != self._eye:
+            self._eye = eye
+            for material in self._made.values():
+                look_from(material, eye)
 
 
-def light_up(plan: Plan, scene: vd.Scene, into: vd.Node) -> None:
-    """Add the plan's lights."""
-    scene.ambient = Color(*plan.ambient)
-    for lamp in plan.lamps:
-        into.add(lamp.light(), position=lamp.position)
+class Stage:
+    """A Veduta scene that shows one aspect of a plan. The parts have ids that count from 1."""
+
+    def __init__(self, materials: Materials, aspect: Aspect, up: str = "+y") -> None:
+        self.scene = vd.Scene(ambient=0.0, up=up, linear_light=False)
+        self._materials, self._aspect = materials, aspect
+        self._parts = Followers(self.scene.add(name="meshes"), numbered=True)
+        self._lamps = Followers(self.scene.add(name="lights"))
+        self._instances: dict[vd.Node, Followers] = {}
+
+    def show(self, plan: Plan) -> None:
+        for node in self._parts.nodes[len(plan.parts) :]:
+            self._instances.pop(node, None)
+        self._parts.follow(plan.parts, plan.poses, self._dress)
+
+    def light_up(self, plan: Plan, ambient: Floats) -> None:
+        self._lamps.follow(plan.lamps, plan.lamp_poses, lambda node, lamp: hold(node, lamp.light()))
+        if self.scene.ambient != (color := Color(*ambient.tolist())):
+            self.scene.ambient = color
+
+    def set_background(self, color: Color) -> None:
+        if self.scene.background != color:
+            self.scene.background = color
+
+    def _dress(self, node: vd.Node, part: Part) -> None:
+        node.name, node.material = part.name, self._materials.get(self._aspect, part.finish)
+        node.thing = part.geometry if part.instances is None else None
+        if part.instances is not None or node in self._instances:
+            poses = np.frombuffer(part.instances or b"", np.float32).reshape(-1, 4, 4)
+            instances = self._instances.setdefault(node, Followers(node))
+            instances.follow([part.geometry] * len(poses), poses, hold)
 
 
-def main_view(scene: Scene, size: tuple[int, int]) -> tuple[Floats, Floats]:
-    """The main camera's world_from_camera and projection."""
-    node = scene.main_camera_node
-    if node is None or node.camera is None:
-        raise vd.SceneError("the scene has no camera; add one, such as PerspectiveCamera(yfov=1.0)")
-    width, height = size
-    projection = node.camera.get_projection_matrix(width=width, height=height)
-    return scene.get_pose(node), as_matrix(projection, "the camera's projection")
-
-
-def camera_at(pose: Floats, projection: Floats) -> vd.Camera:
-    """If its view starts behind the eye, the eye moves back to there: programs take `depth > 0` for a mask."""
-    try:
-        view = np.linalg.inv(pose)
-    except np.linalg.LinAlgError:
-        raise vd.SceneError("the camera's pose must be invertible, but it flattens space") from None
-    camera = vd.Camera.from_matrices(view, projection)
-    if (near := camera.near or 0.0) >= 0:
-        return camera
-    forward, back = vd.transform.translate((0, 0, near)), vd.transform.translate((0, 0, -near))
-    return vd.Camera.from_matrices(forward @ view, projection @ back)
+def hold(node: vd.Node, thing: Any) -> None:
+    node.thing = thing

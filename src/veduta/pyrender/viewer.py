@@ -13,10 +13,13 @@ import veduta as vd
 from veduta.arguments import as_size
 from veduta.color import Color
 from veduta.pyrender.constants import RenderFlags
+from veduta.pyrender.fields import Floats
 from veduta.pyrender.finishes import color_material
 from veduta.pyrender.lamps import Lamp, casts_shadows
+from veduta.pyrender.planning import Library, Part, Planner
 from veduta.pyrender.scene import Scene
-from veduta.pyrender.staging import Stager, camera_at, light_up, main_view
+from veduta.pyrender.sight import camera_at, main_view
+from veduta.pyrender.staging import Followers, Materials, Stage, hold
 
 _DEFAULT_SIZE = (640, 480)
 _LOCK_PATIENCE = 0.05  # seconds; a program may be waiting for the viewer to close while it holds the lock
@@ -76,7 +79,9 @@ class Viewer:
             (self.render_flags if name in self.render_flags else self.viewer_flags)[name] = value
         self.registered_keys = {"q": Viewer.close_external} | {k.lower(): v for k, v in (registered_keys or {}).items()}
 
-        self._stager, self._closed = Stager(), Event()
+        self._library, self._stage, self._closed = Library(), Stage(Materials(), color_material, up="+z"), Event()
+        self._world_axes = self._stage.scene.add(name="world axes")
+        self._mesh_axes, self._centroid = Followers(self._stage.scene.add(name="mesh axes")), scene.centroid
         self._shown: dict[str, object] = {}
         self._caption: Any = None
         self._recording: list[vd.Frame] = []
@@ -112,7 +117,7 @@ class Viewer:
     def _open(self, is_sized: bool) -> vd.Viewer:
         has_camera = self.scene.main_camera_node is not None
         window = vd.Viewer(
-            vd.Scene(up="+z", linear_light=False),
+            self._stage.scene,
             camera_at(*main_view(self.scene, self.viewport_size)) if has_camera else self._overview(),
             title=self.viewer_flags["window_title"],
             size=self.viewport_size if has_camera or is_sized else None,
@@ -128,7 +133,7 @@ class Viewer:
 
     def _center(self) -> Any:
         center = self.viewer_flags["view_center"]
-        return self.scene.centroid if center is None else np.asarray(center)
+        return self._centroid if center is None else np.asarray(center)
 
     def _overview(self) -> vd.Camera:
         center, reach = self._center(), self.scene.scale or 2.0
@@ -150,9 +155,8 @@ class Viewer:
         finally:
             self.render_lock.release()
         self._unrecorded_seconds += seconds
-        if self.viewer_flags["record"] and self._unrecorded_seconds >= (
-            period := 1 / self.viewer_flags["refresh_rate"]
-        ):
+        period = 1 / self.viewer_flags["refresh_rate"]
+        if self.viewer_flags["record"] and self._unrecorded_seconds >= period:
             self._unrecorded_seconds %= period
             window = self.window
             self._recording.append(vd.render(window.scene, window.camera, size=self.viewport_size, **window.options))
@@ -164,19 +168,19 @@ class Viewer:
 
     def _refresh(self) -> None:
         """Bring the window's scene up to date. What has not changed is left alone, so that no frame is drawn for it."""
-        scene, render_flags = self.window.scene, self.render_flags
+        stage, render_flags = self._stage, self.render_flags
         flags = sum(flag for name, flag in _FLAGS.items() if render_flags[name])
         flags |= 0 if render_flags["cull_faces"] else RenderFlags.SKIP_CULL_FACES
-        plan = self._stager.plan(self.scene, flags, render_flags["point_size"], more_lamps=self._headlamps())
-        axes = self.viewer_flags["show_world_axis"], self.viewer_flags["show_mesh_axes"]
-        if self._is_new("meshes", (plan.parts, axes)):
-            group = self._new_group("meshes")
-            self._stager.stage(plan, color_material, group)
-            self._add_axes(group, *axes)
-        if self._is_new("lights", (plan.lamps, plan.ambient)):
-            light_up(plan, scene, self._new_group("lights"))
-        if self._is_new("background", background := Color(*self.scene.bg_color.clip(0, 1)[:3].tolist())):
-            scene.background = background
+        if self._is_new("flags", (flags, render_flags["point_size"])):
+            self._planner = Planner(self._library, flags, render_flags["point_size"])
+        plan = self._planner.plan(self.scene, None, self._headlamps())
+        stage.show(plan)
+        stage.light_up(plan, self.scene.ambient_light)
+        stage.set_background(Color(*self.scene.bg_color.clip(0, 1)[:3].tolist()))
+        if self._is_new("world axes", is_shown := self.viewer_flags["show_world_axis"]):
+            self._world_axes.thing = vd.axes(0.3 * self.scene.scale or 1.0) if is_shown else None
+        marked = slice(None if self.viewer_flags["show_mesh_axes"] else 0)
+        self._mesh_axes.follow(plan.parts[marked], plan.poses[marked], _hold_axes)
         if self._is_new("shadows", shadows := casts_shadows(plan.lamps, flags)):
             self.window.options["shadows"] = shadows
         text = " ".join(str(caption["text"]) for caption in self.viewer_flags["caption"] or ())
@@ -188,25 +192,16 @@ class Viewer:
         old, self._shown[name] = self._shown.get(name), value
         return old != value
 
-    def _new_group(self, name: str) -> vd.Node:
-        for group in self.window.scene.children:
-            if group.name == name:
-                group.remove()
-        return self.window.scene.add(name=name)
-
-    def _add_axes(self, group: vd.Node, for_world: bool, for_meshes: bool) -> None:
-        if for_world:
-            group.add(vd.axes(0.3 * self.scene.scale or 1.0), name="axes")
-        for node in self.scene.mesh_nodes if for_meshes else ():
-            group.add(vd.axes(0.5 * node.mesh.scale or 1.0), matrix=self.scene.get_pose(node), name="axes")
-
-    def _headlamps(self) -> tuple[Lamp, ...]:
-        camera = self.window.camera.resolve(self.window.scene, self.viewport_size)
-        forward, up, eye = camera.forward, camera.up, tuple(camera.eye.tolist())
-        axes, intensity = np.array([np.cross(forward, up), up, -forward]), self.viewer_flags["lighting_intensity"]
-        return tuple(
-            Lamp(RenderFlags.SHADOWS_DIRECTIONAL, (1, 1, 1), intensity / len(rig), eye, tuple((way @ axes).tolist()))
+    def _headlamps(self) -> list[tuple[Lamp, Floats]]:
+        view = self.window.camera.resolve(self.window.scene, self.viewport_size).matrices(self.viewport_size)[0]
+        intensity = self.viewer_flags["lighting_intensity"]
+        return [
+            (Lamp(RenderFlags.SHADOWS_DIRECTIONAL, (1, 1, 1), intensity / len(rig)), np.linalg.inv(aim @ view))
             for name, rig in _RIGS.items()
             if self.viewer_flags[name]
-            for way in np.array(rig)
-        )
+            for aim in [vd.transform.look_at((0, 0, 0), way) for way in rig]
+        ]
+
+
+def _hold_axes(node: vd.Node, part: Part) -> None:
+    hold(node, vd.axes((0.5 * part.node.mesh.scale if part.node.mesh else 0.0) or 1.0))
