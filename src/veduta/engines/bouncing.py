@@ -16,8 +16,7 @@ from veduta.simd.memory import local
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, dot, largest_part, length, mix, normalize, reflect
 from veduta.tracing.leaving import Departure, start_toward
-from veduta.tracing.passing import FAINT
-from veduta.tracing.searches import Search
+from veduta.tracing.searches import FAINT, Search
 
 
 class Heading(Record):

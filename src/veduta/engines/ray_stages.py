@@ -7,13 +7,14 @@ from veduta.engines.shadows import see_lamp, see_sky, see_surroundings
 from veduta.engines.shots import Shot
 from veduta.engines.whitted import shade_recursively
 from veduta.packing.lenses import PackedLens
-from veduta.packing.world import PackedScene
+from veduta.packing.world import PackedScene, World
+from veduta.tracing.passing import veil_table
 
 _SOFT_SAMPLES = {1: 32, 4: 8, 16: 8}  # rays toward each soft light, for each of a pixel's samples
 _OCCLUSION_REACH = 0.2  # of the scene's longest side
 
 
-def add_ray_stages(shot: Shot, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
+def add_ray_stages(shot: Shot, world: World, scene: PackedScene, lens: PackedLens, settings: Settings) -> None:
     """Fill in the parts of `shot` that use its tracer."""
     contents, is_traced = scene.contents, settings.engine == "ray"
     if settings.sees_by_rays:
@@ -21,6 +22,8 @@ def add_ray_stages(shot: Shot, scene: PackedScene, lens: PackedLens, settings: S
     if settings.ground is not None:
         height = settings.ground.height * scene.scale - float(lens.pivot @ settings.ground.up)
         shot.set(ground_up=settings.ground.up, ground_height=min(max(height, -1e38), 1e38))
+    if settings.wants_light:
+        world.set(veils=veil_table(scene))
     if not settings.samples:
         return
 

@@ -76,7 +76,7 @@ class Shooting:
 
             contents.textures.decode_all(settings.threads)  # such a frame is too dear to draw twice
             shot.set(tracer=scene_tracer(flat.layout, scene, exact_spheres, settings.threads))
-            add_ray_stages(shot, scene, lens, settings)
+            add_ray_stages(shot, self.world, scene, lens, settings)
 
         effort = prod(settings.size) * max(len(self._pattern), 1) + table.face_count
         effort *= _RAY_EFFORT if settings.needs_rays else 1

@@ -17,9 +17,8 @@ from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, maximum, mi
 from veduta.simd.memory import Array, local
 from veduta.simd.vectors import clamp, largest_part, length, normalize, smallest_part
 from veduta.tracing.leaving import Departure, set_departure
-from veduta.tracing.passing import FAINT
 from veduta.tracing.scene_trees import EVERY_KIND
-from veduta.tracing.searches import FAR, Search, begin_search, pass_through
+from veduta.tracing.searches import FAINT, FAR, Search, begin_search, pass_through
 from veduta.tracing.walking import trace
 
 _STACK = 2 * MAX_BOUNCES + 5  # a reflection and a refraction may wait at each depth

@@ -100,6 +100,7 @@ TRAITS = np.dtype(
         ("is_coated", bool),
         ("lit", bool),
         ("glow", float),  # the most that it emits, in any channel
+        ("has_layers", bool),
         ("has_lit_layers", bool),
         ("has_program", bool),
         ("cull_front", bool),
@@ -173,6 +174,7 @@ def _pack(material: Material, linear_light: bool, with_color: bool) -> PackedMat
         or fields["cutoff"] > 1
         or any(use.field == "alpha" for use, _ in layers),
         glow=max(fields.get("emissive", (0,))),
+        has_layers=bool(layers),
         has_lit_layers=bool(lit_layers),
         has_program=program is not None,
         heeds_alpha=material.alpha_mode != "opaque",

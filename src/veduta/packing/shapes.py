@@ -48,9 +48,10 @@ class PackedShape:
 
         colors, face_colors = geometry.colors, getattr(geometry, "face_colors", None)
         self.has_alpha = any(rows is not None and rows[:, 3].min(initial=1) < 1 for rows in (colors, face_colors))
+        self.has_colors = colors is not None or face_colors is not None
         carried = geometry.carried
         # An exact sphere has no vertices or faces to carry colours.
-        is_round = isinstance(geometry, Sphere) and colors is None and face_colors is None and carried is None
+        is_round = isinstance(geometry, Sphere) and not self.has_colors and carried is None
         is_round = is_round and all(getattr(geometry, name) is None for name in ("tangents", "extra_uv"))
         self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
         normals = tangents = extra_uv = None

@@ -4,6 +4,7 @@ Kernels see the world at a working scale (see `units`). Positions that must be e
 usually the eye, has been subtracted; so a scene far from the origin draws as cleanly as one on it.
 """
 
+from operator import attrgetter
 from typing import Annotated, Any
 
 import numpy as np
@@ -28,14 +29,19 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import dot4, row_times_matrix
 
 _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's guard band
-_SHAPE_FACTS = [
-    ("address", "u8"),
-    ("kind", "u1"),
-    ("has_alpha", "?"),
-    ("has_joints", "?"),
-    ("mark_width", "f8"),
-    ("radius", "f8"),
-]
+# The attributes of a `PackedShape` that are spread over its instances.
+_SHAPE_FACTS = np.dtype(
+    [
+        ("address", np.uint64),
+        ("kind", np.uint8),
+        ("has_colors", bool),
+        ("has_alpha", bool),
+        ("has_joints", bool),
+        ("mark_width", float),
+        ("radius", float),
+    ]
+)
+_facts_of = attrgetter("record.address", *(_SHAPE_FACTS.names or ())[1:])
 
 
 class Instance(Record):
@@ -64,6 +70,7 @@ class World(Record):
     mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
     overlap_widths: Array[float]  # the same for see-through lines whose pieces overlap; empty if there are none
     is_glass: Array[Int32]  # by instance
+    veils: Array[Float4]  # by instance, if the frame has shadow rays and any is `EVEN`: see `veil_table`
     lamps: Array[Lamp]
     ambient: Uniform3
     sky: Sky
@@ -82,8 +89,7 @@ class Contents:
         self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
 
         # Spread the facts about shapes and materials over the instances.
-        rows = [(s.record.address, s.kind, s.has_alpha, s.has_joints, s.mark_width, s.radius) for s in self.shapes]
-        shapes = np.array(rows, _SHAPE_FACTS).take(layout.geometry_index)
+        shapes = np.array(list(map(_facts_of, self.shapes)), _SHAPE_FACTS).take(layout.geometry_index)
         self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
         self.is_glass = traits["transmission"].astype(np.int32) if self.has_glass else None
@@ -97,6 +103,7 @@ class Contents:
         overlaps = self.see_through & (self.mark_widths > 0) & (is_mesh | shapes["has_joints"])
         self.overlap_widths = self.mark_widths * overlaps if overlaps.any() else None
         self.has_blending = self.has_see_through and bool((self.see_through > traits["cutout"]).any())
+        self.is_varied = shapes["has_colors"] | traits["has_layers"] | traits["has_lit_layers"] | traits["has_program"]
         self.local_from_shape = np.array([shape.local_from_packed for shape in self.shapes])  # by shape
 
 

@@ -22,7 +22,7 @@ SOLID_ALPHA = 0.5  # from here up, a surface counts for depth, ids and the other
 def find_surface(world: World, instance: Instance, hits: Hits, lanes: int, surface: Surface) -> None:
     """Fill `surface` for those `lanes` of `hits`, which must all be on `instance`. Other lanes get rubbish."""
     finish = instance.finish
-    surface.albedo, surface.alpha = finish.color, Float(finish.alpha)
+    start_surface(finish, surface)
     if world.exact_spheres and instance.radius:
         place_on_sphere(world, instance, hits, surface)
     else:
@@ -33,7 +33,12 @@ def find_surface(world: World, instance: Instance, hits: Hits, lanes: int, surfa
         apply_layers(instance, hits, lanes, surface, finish.layers)
         surface.alpha = minimum(surface.alpha, 1.0)
     if not finish.program:
-        _apply_alpha_mode(instance, surface)
+        apply_alpha_mode(instance, surface)
+
+
+@inline
+def start_surface(finish: Finish, surface: Surface) -> None:
+    surface.albedo, surface.alpha = finish.color, Float(finish.alpha)
 
 
 @inline
@@ -57,7 +62,7 @@ def set_values(finish: Finish, surface: Surface) -> None:
 def run_program(world: World, instance: Instance, hits: Hits, lanes: int, surface: Surface, lit: Illumination) -> None:
     """Have a user's shader finish a surface: it sets `alpha`, and puts all its light in `emission`."""
     instance.finish.program(world, instance, hits, lanes, surface, lit, instance.finish.uniforms)
-    _apply_alpha_mode(instance, surface)
+    apply_alpha_mode(instance, surface)
 
 
 @kernel
@@ -72,7 +77,7 @@ def find_unlit_surface(world: World, instance: Instance, hits: Hits, lanes: int,
 
 
 @inline
-def _apply_alpha_mode(instance: Instance, surface: Surface) -> None:
+def apply_alpha_mode(instance: Instance, surface: Surface) -> None:
     if not instance.see_through:
         surface.alpha = Float(1.0)
     elif instance.finish.cutout:

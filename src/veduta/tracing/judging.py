@@ -4,9 +4,10 @@ from veduta.shading.spheres import cross_sphere
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, where
 from veduta.simd.memory import gather
+from veduta.simd.vectors import largest_part
 from veduta.tracing.jobs import Job, all_sights
 from veduta.tracing.scene_trees import CLOCKWISE, CULLS_BACK, CULLS_FRONT, LETS_LIGHT_BY, Part
-from veduta.tracing.searches import BACK_FACE_DELAY, Place, comes_before
+from veduta.tracing.searches import BACK_FACE_DELAY, FAINT, Place, Search, comes_before, dimming
 from veduta.tracing.triangles import find_edges, owns_crossing, reach_plane
 
 
@@ -53,11 +54,21 @@ def _keep(job: Job, side: Int, distance: Float, looks_clockwise: Mask, face: Int
     place = Place(where(is_back, distance * BACK_FACE_DELAY, distance), job.instance, face)
     is_new = comes_before(Place(search.after_distance, search.after_instance, search.after_face), place)
     wins = lanes & is_new & comes_before(place, Place(search.distance, hits.instance, hits.face))
+    if len(search.veils):
+        wins = _dim(search, job.instance, wins)
     search.distance = where(wins, place.distance, search.distance)
     hits.instance, hits.face = where(wins, job.instance, hits.instance), where(wins, face, hits.face)
     if search.any_hit:
         job.lanes &= ~bits(wins)
     return wins
+
+
+@inline
+def _dim(search: Search, instance: Int, lanes: Mask) -> Mask:
+    """Factors can be multiplied in any order, so one walk takes in all the veils. Returns the rays that go dark."""
+    red, green, blue, alpha = gather(search.veils, instance)
+    search.light *= where(lanes, dimming(Vec3(red, green, blue), alpha, search.glass_share), 1.0)
+    return lanes & (largest_part(search.light) <= FAINT)
 
 
 @inline

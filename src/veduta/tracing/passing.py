@@ -1,19 +1,21 @@
 """Rays that go on through cut-outs, blended surfaces and glass."""
 
-from veduta.packing.world import Instance, World
+import numpy as np
+from numpy.typing import NDArray
+
+from veduta.packing.caching import Derived
+from veduta.packing.world import Instance, PackedScene, World
 from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
 from veduta.shading.refraction import transmittance
 from veduta.shading.sampling import jitter_at, scramble
-from veduta.shading.surfaces import SOLID_ALPHA, find_unlit_surface, paint_surface
+from veduta.shading.surfaces import SOLID_ALPHA, apply_alpha_mode, find_unlit_surface, paint_surface, start_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, Float, Vec3, bits, mask_of, sqrt, where
-from veduta.simd.memory import Array, local
-from veduta.simd.vectors import largest_part, mix
-from veduta.tracing.scene_trees import GLASS, OPAQUE, SEE_THROUGH, Tracer
-from veduta.tracing.searches import Search, begin_search, pass_through
+from veduta.simd.lanes import ALL_LANES, Float, Float4, Vec3, bits, mask_of, sqrt, where
+from veduta.simd.memory import Array, lane, local
+from veduta.simd.vectors import largest_part
+from veduta.tracing.scene_trees import EVEN, OPAQUE, SEE_THROUGH, VARIED, Tracer
+from veduta.tracing.searches import FAINT, Search, begin_search, dimming, pass_through
 from veduta.tracing.walking import trace
-
-FAINT = 1 / 1024  # a ray that carries less than this is dropped
 
 
 @kernel
@@ -38,21 +40,20 @@ def trace_solid(world: World, tracer: Tracer, hits: Hits, search: Search, lanes:
 @inline
 def light_through(world: World, tracer: Tracer, rays: Hits, end: Float, lanes: int, passing: int = ALL_LANES) -> Vec3:
     """The share of light that gets along shadow rays. In the lanes of `passing`, glass only tints it."""
-    search, shares = local(Search), local(Vec3, 1)
-    begin_search(search, OPAQUE, Float(0.0), end)
-    search.any_hit = True
+    search = local(Search)
+    begin_search(search, OPAQUE | EVEN, Float(0.0), end)
+    search.any_hit, search.veils = True, world.veils
+    search.light, search.glass_share = Vec3(1.0), Float(mask_of(passing))
     lanes &= ~trace(world, tracer, rays, search, lanes)
-    shares[0] = Vec3(Float(mask_of(lanes)))
-    if lanes and tracer.kinds != OPAQUE:
-        begin_search(search, GLASS | SEE_THROUGH, Float(0.0), end)
-        _filter(world, tracer, rays, search, lanes, passing, shares)
-    return shares[0]
+    if lanes and tracer.kinds & VARIED:
+        begin_search(search, VARIED, Float(0.0), end)
+        _pass_varied(world, tracer, rays, search, lanes)
+    return where(mask_of(lanes), search.light, 0.0)
 
 
 @kernel
-def _filter(
-    world: World, tracer: Tracer, rays: Hits, search: Search, lanes: int, passing: int, shares: Array[Vec3]
-) -> None:
+def _pass_varied(world: World, tracer: Tracer, rays: Hits, search: Search, lanes: int) -> None:
+    """Dim `search.light` by one surface after another, looking at each where it is met."""
     end, surface = search.distance, local(Surface)
     set_no_footprint(rays)
     while lanes:
@@ -61,10 +62,39 @@ def _filter(
             number, run = next_run(rays, left)
             left &= ~run
             find_unlit_surface(world, world.instances[number], rays, run, surface)
-            passed = where(mask_of(passing), _through_glass(world.instances[number], rays, run, surface), 0.0)
-            shares[0] *= where(mask_of(run), mix(Vec3(1.0), passed, surface.alpha), 1.0)
-        lanes &= bits(largest_part(shares[0]) > FAINT)
+            tint = _through_glass(world.instances[number], rays, run, surface)
+            search.light *= where(mask_of(run), dimming(tint, surface.alpha, search.glass_share), 1.0)
+        lanes &= bits(largest_part(search.light) > FAINT)
         pass_through(search, rays, lanes, end)
+
+
+_veils = Derived[NDArray[np.float32]]()
+
+
+def veil_table(scene: PackedScene) -> NDArray[np.float32] | None:
+    """`World.veils`: the tint and the alpha of each instance that is the same all over, or None if all are opaque."""
+    contents = scene.contents
+    if not (contents.has_see_through or contents.has_glass):
+        return None
+
+    def measure() -> NDArray[np.float32]:
+        veils = np.tile(np.array([0, 0, 0, 1], np.float32), (len(scene.instances), 1))
+        is_even = (contents.see_through | contents.traits["transmission"]) & ~contents.is_varied
+        _measure_veils.run(scene.world(np.zeros(3)), np.flatnonzero(is_even), veils)
+        return veils
+
+    return _veils.get(scene, None, measure)
+
+
+@kernel
+def _measure_veils(world: World, numbers: Array[int], veils: Array[Float4]) -> None:
+    hits, surface = local(Hits), local(Surface)
+    for index in range(len(numbers)):
+        instance = world.instances[numbers[index]]
+        start_surface(instance.finish, surface)
+        apply_alpha_mode(instance, surface)
+        tint = lane(_through_glass(instance, hits, ALL_LANES, surface), 0)
+        veils[numbers[index]] = Float4(tint.x, tint.y, tint.z, lane(surface.alpha, 0))
 
 
 @inline

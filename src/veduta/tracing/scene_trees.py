@@ -27,6 +27,8 @@ from veduta.tracing.splitting import Item
 # What an instance does to light. A search names the kinds that it looks for.
 OPAQUE, GLASS, SEE_THROUGH = 1, 2, 4
 EVERY_KIND = OPAQUE | GLASS | SEE_THROUGH
+# One that is not opaque is also one of these: the same all over, or varied by textures, colours or a shader.
+EVEN, VARIED = 8, 16
 
 # How a hit on an instance's faces is judged.
 CLOCKWISE, CULLS_FRONT, CULLS_BACK, LETS_LIGHT_BY = 1, 2, 4, 8
@@ -141,6 +143,7 @@ def _members(scene: PackedScene, meshes: _Meshes, center: NDArray[np.float64], e
     members["space"][rows] = _space_numbers(world_from_tree, meshes.arrays[:, 1, 1])
     traits = contents.traits[rows]
     kinds = np.where(contents.see_through[rows], SEE_THROUGH, np.where(traits["transmission"], GLASS, OPAQUE))
+    kinds |= np.where(contents.is_varied[rows], VARIED, EVEN) * (kinds != OPAQUE)
     members["kind"][rows] = kinds * has_size * (meshes.arrays[:, 1, 1] > 0)
     members["radius"][rows] = scene.instances["radius"][rows] * meshes.scales * exact_spheres
     members["tree_from_world"][rows] = tree_from_world.swapaxes(1, 2)
