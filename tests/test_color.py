@@ -32,6 +32,10 @@ def test_ones_are_full_strength_except_in_an_integer_array():
     assert as_colors(np.uint8([[1, 0, 0]]))[0, 0] == pytest.approx(1 / 255)
 
 
+def test_an_array_of_names():
+    assert as_colors(np.array(["red", "blue"])[[1, 0]]).tolist() == [[0, 0, 1, 1], [1, 0, 0, 1]]
+
+
 def test_alpha():
     assert as_color("#ff000080").a == 128 / 255
     assert as_color("transparent").a == 0

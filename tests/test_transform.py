@@ -83,6 +83,11 @@ def test_decompose_undoes_compose(rotation, scale):
     close(tf.compose(*tf.decompose(matrix)), matrix, 1e-7)
 
 
+@pytest.mark.parametrize("factor", [1e-200, 1e200])
+def test_decompose_at_the_ends_of_the_range(factor):
+    assert_allclose(tf.decompose(tf.scale(factor))[2], factor)
+
+
 def test_normal_matrix():
     matrix = tf.compose((1, 2, 3), tf.euler((10, 20, 30), "xyz"), (-1, 2, 5))
     close(tf.normal_matrix(matrix), np.linalg.inv(matrix[:3, :3]).T)
@@ -134,6 +139,7 @@ def test_projections_take_their_corners_to_the_cube():
         (lambda: tf.perspective(180, 1, 1, 2), "fov"),
         (lambda: tf.perspective(45, 1, 0, 2), "near"),
         (lambda: tf.perspective(45, 1, 2, 2), "far"),
+        (lambda: tf.perspective(45, 1, 2, np.ones(2)), "far"),
         (lambda: tf.orthographic(1, 1, 0, 1, 0, 1), "left and right"),
     ],
 )

@@ -1,7 +1,7 @@
 """Checks that turn what a user passed into plain values, or raise a `SceneError` that names the argument."""
 
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from math import hypot, inf, isfinite, nan
 from operator import index
 from typing import Any, TypeVar
@@ -31,6 +31,11 @@ def refusal(name: str, wanted: str, value: Any) -> SceneError:
 def read_only(array: Array) -> Array:
     array.setflags(write=False)
     return array
+
+
+def is_scalar(value: Any) -> bool:
+    """Whether it is one number, from Python, NumPy or a tensor library."""
+    return isinstance(value, (int, float)) or getattr(value, "ndim", None) == 0
 
 
 def as_array(value: Any, name: str) -> NDArray[Any]:
@@ -110,6 +115,11 @@ def as_fov(value: Any) -> float:
     return as_number(value, "fov", 0.0, 180.0, exclusive=True)
 
 
+def as_far(value: Any, near: float) -> float:
+    """A depth beyond `near`, which may be infinite."""
+    return inf if is_scalar(value) and value == inf else as_number(value, "far", near, exclusive=True)
+
+
 def as_integer(value: Any, name: str, low: int, high: int) -> int:
     try:
         if low <= index(value) <= high and not isinstance(value, bool):
@@ -129,6 +139,13 @@ def as_text(value: Any, name: str) -> str:
     if isinstance(value, str):
         return value
     raise refusal(name, "a string", value)
+
+
+def as_mapping(value: Any, name: str, wanted: str) -> Mapping[Any, Any]:
+    """A mapping, for which None stands for an empty one."""
+    if value is None or isinstance(value, Mapping):
+        return value or {}
+    raise refusal(name, f"a mapping from names to {wanted}", value)
 
 
 def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
@@ -159,7 +176,7 @@ def as_direction(value: Any, name: str) -> Vector:
 
 def as_factors(value: Any, name: str) -> Vector:
     """One number for each axis, or one for all three."""
-    if isinstance(value, (int, float)) or getattr(value, "ndim", None) == 0:
+    if is_scalar(value):
         factor = as_number(value, name)
         return factor, factor, factor
     return as_vector(value, name)

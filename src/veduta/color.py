@@ -94,6 +94,8 @@ def as_color(value: Any, name: str = "color") -> Color:
 
 def as_colors(values: Any, name: str = "colors") -> NDArray[np.float32]:
     """Many colours as a new (n, 4) array, from an array of shape (n, 3 or 4) or a list. One colour gives one row."""
+    if isinstance(values, np.ndarray) and values.dtype.kind == "U":
+        values = values.tolist()
     if isinstance(values, (str, Color)):
         values = [values]
     if isinstance(values, (list, tuple)) and not {str, np.str_, Color}.isdisjoint(map(type, values)):

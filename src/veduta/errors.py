@@ -1,5 +1,6 @@
 """What Veduta raises and warns. Every message names the culprit and the cure."""
 
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from sys import _getframe
 
-_PACKAGE = str(Path(__file__).parent)
+_PACKAGE = f"{Path(__file__).parent}{os.sep}"
 _collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 

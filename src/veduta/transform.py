@@ -5,7 +5,7 @@ is a quaternion, a 3x3 matrix or a SciPy `Rotation`. Projections follow OpenGL: 
 sees lands in the cube from -1 to 1.
 """
 
-from math import atan2, cos, degrees, hypot, inf, isfinite, radians, remainder, sin, tan
+from math import atan2, cos, degrees, hypot, isfinite, radians, remainder, sin, tan
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from veduta.arguments import (
     as_choice,
     as_direction,
     as_factors,
+    as_far,
     as_fov,
     as_matrix,
     as_number,
@@ -111,9 +112,7 @@ def multiply(second: Any, first: Any) -> Floats:
 
 def slerp(start: Any, end: Any, fraction: float) -> Floats:
     """The quaternion `fraction` of the way along the shortest turn from `start` to `end`, at constant speed."""
-    x, y, z, w = origin = as_rotation(start, "start")
-    axis, angle = to_axis_angle(tuples.product(as_rotation(end, "end"), (-x, -y, -z, w)))
-    return multiply(axis_angle(axis, angle * as_number(fraction, "fraction")), origin)
+    return np.array(tuples.slerp(as_rotation(start, "start"), as_rotation(end, "end"), as_number(fraction, "fraction")))
 
 
 def as_rotation(value: Any, name: str = "rotation") -> Quaternion:
@@ -154,7 +153,7 @@ def decompose(matrix: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """The (position, quaternion, scale) that `compose` takes. A mirror becomes a negative X scale; shear is lost."""
     rows = np.array(as_affine(matrix, "matrix"))
     linear = rows[:, :3]
-    factors = np.linalg.norm(linear, axis=0)
+    factors = np.hypot.reduce(linear, axis=0)  # squares could overflow
     if np.linalg.slogdet(linear).sign < 0:
         factors[0] *= -1
     # The nearest rotation, which exists even if an axis was scaled to nothing.
@@ -250,7 +249,7 @@ def _span(**ends: float) -> tuple[float, float]:
 
 def _depths(near: float, far: float) -> tuple[float, float]:
     near = as_positive(near, "near")
-    return near, inf if far == inf else as_number(far, "far", near, exclusive=True)
+    return near, as_far(far, near)
 
 
 def _square(entries: Entries) -> Floats:

@@ -4,7 +4,7 @@ For one camera or one node, plain floats are several times as fast as NumPy call
 """
 
 from collections.abc import Sequence
-from math import hypot
+from math import acos, hypot, sin
 
 Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
@@ -43,6 +43,18 @@ def product(a: Quaternion, b: Quaternion) -> Quaternion:
         aw * bz + ax * by - ay * bx + az * bw,
         aw * bw - ax * bx - ay * by - az * bz,
     )
+
+
+def slerp(start: Sequence[float], end: Sequence[float], share: float) -> Quaternion:
+    """The rotation `share` of the way along the shorter arc between two unit quaternions (Shoemake 1985)."""
+    ax, ay, az, aw = start
+    bx, by, bz, bw = end
+    cosine = ax * bx + ay * by + az * bz + aw * bw
+    angle = acos(min(abs(cosine), 1.0))
+    a, b = (sin((1 - share) * angle), sin(share * angle)) if angle > 1e-6 else (1 - share, share)
+    if cosine < 0:  # -end is the same rotation, and nearer
+        b = -b
+    return unit_quaternion(a * ax + b * bx, a * ay + b * by, a * az + b * bz, a * aw + b * bw)
 
 
 def linear_part(rotation: Quaternion, scale: Vector = (1.0, 1.0, 1.0)) -> Entries:

@@ -122,6 +122,8 @@ def test_a_mistake_gets_a_short_message_that_shows_its_line(function, says):
         ({"fragment": "red"}, "fragment must be a function"),
         ({"vertex": lambda v: None}, "vertex must be a function of two"),
         ({"uniforms": {"a b": 1}}, "uniforms must have names"),
+        ({"uniforms": {"lambda": 1}}, "uniforms must have names"),
+        ({"attributes": np.ones(3)}, "attributes must be a mapping"),
         ({"uniforms": {"a": (1, 2)}}, r"uniforms\['a'\] must be finite, and a number"),
         ({"uniforms": {"a": math.nan}}, "must be finite"),
         ({"attributes": {"normal": Vec3}}, "has that already"),

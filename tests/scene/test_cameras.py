@@ -113,7 +113,7 @@ def test_automatic_depth_range(size):
     outside = vd.Camera.look_at((0, 0, 3 * size), (0, 0, 0)).resolve(scene)
     assert 0 < outside.near < 2.5 * size < 3.5 * size < outside.far
     inside = vd.Camera.look_at((0, 0, 0), (0, 0, -1)).resolve(scene)
-    assert 0 < inside.near <= 1e-6 * size < 0.5 * size < inside.far
+    assert inside.near == pytest.approx(1e-10 * inside.far, abs=0) and inside.far > 0.5 * size
     assert inside.resolve(as_scene(vd.box(100 * size))).far > 50 * size
 
 
@@ -181,6 +181,20 @@ def test_cameras_in_a_scene_follow_their_nodes():
     assert camera.near == 0.5
 
 
+@pytest.mark.parametrize("size", [SIZE, (10, 90)])
+@pytest.mark.parametrize(
+    "camera", [CAMERAS["framing"], vd.Camera.from_matrices(tf.scale((-1, 2, 1)) @ VIEW, tf.perspective(45, 1, 1, 9))]
+)
+def test_a_camera_on_a_node_sees_the_nodes_own_space_as_before(camera, size):
+    scene = vd.Scene()
+    scene.add(camera, matrix=POSE)
+    assert_allclose(scene.cameras[0].project(tf.apply(POSE, POINTS), size), camera.project(POINTS, size), atol=1e-9)
+
+
+def test_resolve_takes_whatever_render_does():
+    assert CAMERAS["look_at"].resolve(vd.box()).far == CAMERAS["look_at"].resolve(as_scene(vd.box())).far
+
+
 def test_a_camera_in_a_scene_keeps_the_scenes_up_and_survives_a_scale_of_zero():
     scene = vd.Scene(up="+z")
     node = scene.add(vd.Camera.look_at((5, 0, 0), (0, 0, 0)))
@@ -198,6 +212,9 @@ def test_a_camera_in_a_scene_keeps_the_scenes_up_and_survives_a_scale_of_zero():
         (lambda: vd.Camera.look_at((0, 0, 1), (0, 0, 0), fov=0), "fov"),
         (lambda: vd.Camera.look_at((0, 0, 1), (0, 0, 0), near=0), "near"),
         (lambda: vd.Camera.look_at((0, 0, 1), (0, 0, 0), near=2, far=1), "far"),
+        (lambda: vd.Camera.look_at((0, 0, 1), (0, 0, 0), far=np.ones(2)), "far"),
+        (lambda: vd.Camera((0, 0, 1), (0, 0, 0), (0, 1, 0)), "make a camera"),
+        (lambda: CAMERAS["look_at"].resolve(SIZE), "scene"),
         (lambda: vd.Camera.orthographic((0, 0, 1), (0, 0, 0), height=0), "height"),
         (lambda: vd.Camera.framing(vd.box(), azimuth=np.nan), "azimuth"),
         (lambda: vd.Camera.from_opencv(K.T, size=SIZE), "K"),

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import veduta as vd
+from veduta.scene import extents
 
 
 @pytest.fixture
@@ -113,3 +114,35 @@ def test_an_overflow_is_reported_and_can_be_mended(scene):
 def test_threads_get_the_same_object(scene):
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(lambda _: scene.flatten(), range(16)))) == 1
+
+
+def test_lights_and_backdrops_change_the_picture_and_leave_the_contents_alone(scene):
+    def corner_and_middle():
+        return vd.render(scene, size=(16, 16), outputs="radiance").radiance[[0, 8], [0, 8], 0].tolist()
+
+    scene.find("lamp").position, scene.environment = (2, 2, 2), vd.Environment(np.ones((2, 4, 3)), intensity=0)
+    revision, (_, lit) = scene.flatten().contents_revision, corner_and_middle()
+    scene.find("lamp").thing.intensity = 2
+    assert corner_and_middle() == [0, pytest.approx(2 * lit, rel=1e-3)]
+    scene.background = "white"
+    assert corner_and_middle()[0] == 1
+    scene.environment.intensity = 1
+    assert corner_and_middle()[1] > 2 * lit + 0.5
+    assert scene.flatten().contents_revision == revision
+    scene.linear_light = False
+    assert scene.flatten().contents_revision > revision
+
+
+@pytest.mark.parametrize("axis", [(0, 1, 0), (1, 2, 3)])
+def test_exact_bounds_of_a_forest(axis, monkeypatch):
+    rng, scene, searched = np.random.default_rng(0), vd.Scene(), []
+    tree = vd.Points(rng.uniform((-1, 0, -1), (1, 3, 1), (600, 3)).clip((-1, 0.5, -1)) - (0, 0.5, 0))
+    for step in range(400):
+        turn = vd.axis_angle(axis, rng.uniform(0, 360))
+        scene.add(tree, position=(step % 20, 0, step // 20), rotation=turn, scale=rng.uniform(0.1, 0.2))
+    search = extents._search
+    monkeypatch.setattr(extents, "_BLOCK", 1 << 30)
+    monkeypatch.setattr(extents, "_search", lambda points, ways: searched.append(len(ways)) or search(points, ways))
+    points = np.vstack([vd.transform.apply(node.matrix, tree.vertices) for node in scene.children])
+    assert_allclose(scene.bounds, [points.min(axis=0), points.max(axis=0)], atol=1e-12)
+    assert axis != (0, 1, 0) or sum(searched) < 200  # all touch the floor, but one search answers for them

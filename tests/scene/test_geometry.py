@@ -71,6 +71,7 @@ def test_empty_geometry():
         ("colors", ["red", "blue"]),
         ("face_colors", ["red"] * 3),
         ("material", "red"),
+        ("attributes", np.ones(3)),
         ("crease_angle", -1),
     ],
 )
@@ -108,9 +109,22 @@ def test_arrays_never_disagree():
 
 def test_a_polyline_follows_its_vertices_until_it_is_given_segments():
     lines = vd.Lines(VERTICES)
+    lines.width = 2
     assert (lines.segments.tolist(), lines.segments.dtype) == ([[0, 1], [1, 2]], np.int32)
     lines.vertices = VERTICES[:2]
     assert lines.segments.tolist() == [[0, 1]]
     lines.segments = [(1, 0)]
     lines.vertices = VERTICES
     assert lines.segments.tolist() == [[1, 0]]
+
+
+def test_a_sphere_stops_being_exact_before_a_listener_can_draw_it():
+    scene, ball, heard = vd.Scene(), vd.sphere(), []
+    scene.add(ball)
+    scene.on_edit(lambda: heard.append(ball.radius))
+    ball.colors = "red"
+    with pytest.raises(vd.SceneError):
+        ball.vertices = VERTICES
+    ball.crease_angle = 10
+    ball.vertices = ball.vertices * 2
+    assert heard == [1, 1, None]

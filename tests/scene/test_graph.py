@@ -163,6 +163,8 @@ def test_other_mistakes():
         vd.Scene(up="top")
     with pytest.raises(vd.SceneError, match="'key', 'fill', 'rim'"):
         vd.studio_lights().find("Key")
+    with pytest.raises(vd.SceneError, match=r"^name must be a string"):
+        vd.Scene().find(None)
     with pytest.raises(AttributeError, match="did you mean 'position'"):
         vd.Scene().add().postion = (0, 0, 0)
 
@@ -171,3 +173,42 @@ def test_importing_needs_nothing_heavier_than_numpy():
     code = "import sys, veduta as vd; vd.Scene().add(vd.box()); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"PIL", "numba", "llvmlite", "scipy", "trimesh"}.isdisjoint(loaded)
+
+
+@pytest.mark.parametrize("top", [None, BOX])
+def test_the_material_of_a_copy_replaces_every_material(top):
+    model, clay, scene = vd.Scene(), vd.Lambert(), vd.Scene()
+    part = model.add(top)
+    part.add(BOX, material=vd.Unlit()).add(BOX)
+    scene.add(part, material=clay)
+    assert set(materials(scene)) == {clay}
+
+
+def test_a_node_by_itself_keeps_its_scenes_up_and_its_groups_material():
+    scene, near, far = vd.Scene(up="+z"), vd.Unlit(), vd.Unlit()
+    node = scene.add(material=far).add(material=near).add(BOX, material=far).add(BOX)
+    assert materials(as_scene(node)) == [materials(scene)[1]] == [near]
+    assert vd.Camera.framing(node, elevation=0).up == pytest.approx((0, 0, 1))
+
+
+def test_a_shallow_copy_of_a_node_is_a_free_node_that_shares_its_things():
+    scene = vd.Scene()
+    node = scene.add(BOX, position=(1, 0, 0))
+    twin = copy.copy(node)
+    twin.translate((1, 0, 0))
+    assert (twin.thing, twin.parent, twin.position[0], node.position[0]) == (BOX, None, 2, 1)
+
+
+def test_pickled_nodes_are_found_again_after_their_siblings_changed():
+    scene = vd.Scene()
+    a, b, c, d = (scene.add(name=name) for name in "abcd")
+    a.remove(), d.remove(), scene.add(a), scene.add(d)
+    b.parent = scene
+    twin, *nodes = pickle.loads(pickle.dumps([scene, c, a, d, b]))
+    last = twin.add()
+    assert [node.name for node in nodes] == list("cadb")
+    assert twin.children == (*nodes, last)
+
+
+def test_ambient_may_be_any_kind_of_single_number():
+    assert [vd.Scene(ambient=value).ambient for value in (np.float32(0.5), np.array(0.5))] == [0.5, 0.5]

@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -40,3 +42,15 @@ def test_it_cannot_change():
 def test_bad_images(image):
     with pytest.raises(vd.SceneError, match=r"^image"):
         vd.Texture(image)
+
+
+@pytest.mark.parametrize("kind", [vd.Texture, vd.Environment])
+def test_a_pillow_image_that_is_cut_short(kind):
+    Image.linear_gradient("L").save(file := BytesIO(), "PNG")
+    with pytest.raises(vd.SceneError, match=r"^image is damaged"):
+        kind(Image.open(BytesIO(file.getvalue()[:200])))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_environment_takes_half_floats():
+    assert (vd.Environment(np.full((2, 4, 3), 2, np.float16)).panorama.content == 2).all()

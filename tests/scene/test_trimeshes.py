@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 from PIL import Image
+from trimesh.path.creation import circle, rectangle
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
@@ -65,3 +66,24 @@ def test_the_maps_of_a_pbr_material():
     textures = pbr.metallic_texture, pbr.roughness_texture, pbr.occlusion_texture, pbr.normal_texture
     assert [texture.channel for texture in textures] == ["b", "g", "r", None]
     assert len({texture.original for texture in textures}) == 1
+
+
+@pytest.mark.parametrize("flat", [False, True])
+def test_arcs_are_traced_and_keep_their_colours(flat):
+    path = circle(2) + rectangle([(3, 0), (4, 1)])
+    path = path if flat else path.to_3D()
+    path.colors = [(255, 0, 0, 255), (0, 0, 255, 255)]
+    lines = converted(path)
+    lengths = np.linalg.norm(np.diff(lines.vertices[lines.segments], axis=1), axis=2).ravel()
+    is_red = lines.colors[lines.segments[:, 0], 0] == 1
+    assert (lengths[is_red].sum(), lengths[~is_red].sum()) == pytest.approx((4 * np.pi, 4), rel=0.01)
+
+
+def test_paths_with_nothing_to_draw():
+    label = trimesh.path.Path3D([trimesh.path.entities.Text(0, "label")], np.eye(3), process=False)
+    assert converted(trimesh.path.Path3D()).bounds is converted(label).bounds is None
+
+
+def test_voxels_in_a_scene_are_refused():
+    with pytest.raises(vd.SceneError, match="each part of a trimesh scene"):
+        converted(trimesh.Scene([trimesh.creation.box().voxelized(0.5)]))

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from functools import cache
+from keyword import iskeyword
 from typing import Annotated, Any
 
+from veduta.arguments import as_mapping
 from veduta.errors import SceneError
 from veduta.packing.texels import Atlas
 from veduta.packing.world import Instance, World
@@ -32,19 +34,18 @@ _FOR_INQUIRIES = (("_world", World), ("_instance", Instance), ("_hits", Hits), (
 
 def as_fields(declared: Mapping[str, Any] | None, argument: str, taken: Fields = ()) -> Fields:
     """Check a declaration of attributes or varyings."""
-    if not isinstance(declared or {}, Mapping):
-        raise SceneError(f"{argument} must map each name to float or Vec3, such as {{'height': float}}")
-    for name, kind in (declared or {}).items():
+    declared = as_mapping(declared, argument, "float or Vec3, such as {'height': float}")
+    for name, kind in declared.items():
         check_name(name, argument)
         if name in dict(_SHARED + _FRAGMENT_ONLY + taken):
             raise SceneError(f"{argument} cannot declare {name!r}, as a shader has that already; choose another name")
         if not any(kind is allowed for allowed in (float, Float, Vec3)):
             raise SceneError(f"{argument}[{name!r}] must be the type float or Vec3, not {kind!r}")
-    return tuple((name, Vec3 if kind is Vec3 else Float) for name, kind in (declared or {}).items())
+    return tuple((name, Vec3 if kind is Vec3 else Float) for name, kind in declared.items())
 
 
 def check_name(name: object, argument: str) -> None:
-    if not isinstance(name, str) or not name.isidentifier() or name.startswith("_"):
+    if not isinstance(name, str) or not name.isidentifier() or iskeyword(name) or name.startswith("_"):
         raise SceneError(f"{argument} must have names that can follow a dot and start with a letter, not {name!r}")
 
 

@@ -44,14 +44,14 @@ class Shader(Phong):
         self._functions = _as_function(fragment, "fragment"), _as_function(vertex, "vertex")
         self._attributes = as_fields(attributes, "attributes")
         self._varyings = as_fields(varyings, "varyings", self._attributes)
-        self._compile({} if uniforms is None else uniforms)
+        self._compile(uniforms)
 
     @property
     def uniforms(self) -> Uniforms:
         """Assign `uniforms[name] = value` to change one. Nothing is compiled again."""
         return self._uniforms
 
-    def _compile(self, uniforms: Mapping[str, Any]) -> None:
+    def _compile(self, uniforms: Mapping[str, Any] | None) -> None:
         (fragment, vertex), carried = self._functions, self._attributes + self._varyings
         self._adopt(Uniforms(uniforms))
         self._vertex_names, self._vertex_writes = _names_in(vertex)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from veduta.arguments import as_array, read_only, refusal
+from veduta.arguments import as_array, as_mapping, read_only, refusal
 from veduta.color import Color, as_color
 from veduta.errors import SceneError
 from veduta.packing.colors import amounts
@@ -22,9 +22,8 @@ _KINDS = {(): "number", (3,): "vector", (3, 3): "matrix", (4, 4): "matrix"}
 class Uniforms(Mapping[str, Any]):
     """Assign to a name to change it. The names, and the kind of value that each has, are fixed."""
 
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        if not isinstance(values, Mapping):
-            raise refusal("uniforms", "a mapping from names to values", values)
+    def __init__(self, values: Mapping[str, Any] | None) -> None:
+        values = as_mapping(values, "uniforms", "values")
         for name in values:
             check_name(name, "uniforms")
         self._entries = {name: _checked(name, value) for name, value in values.items()}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from veduta import tuples
 from veduta.arguments import as_number, refusal
 from veduta.errors import SceneError
 
@@ -52,19 +53,13 @@ class Track(NamedTuple):
             leaving, arriving = self.tangents[key, 1], self.tangents[key + 1, 0]
             value = _hermite(start, end, leaving * (ends - begins), arriving * (ends - begins), share)
             return value if self.field != "rotation" or value.any() else start  # from q to -q, it passes through 0
-        return _slerp(start, end, share) if self.field == "rotation" else start + (end - start) * float(share)
+        if self.field == "rotation":
+            return np.array(tuples.slerp(start.tolist(), end.tolist(), share))
+        return start + (end - start) * float(share)
 
 
 def _hermite(start: _Values, end: _Values, leaving: _Values, arriving: _Values, t: float) -> _Values:
     return start + (end - start) * (t * t * (3 - 2 * t)) + (leaving * (1 - t) - arriving * t) * (t * (1 - t))
-
-
-def _slerp(start: _Values, end: _Values, t: float) -> _Values:
-    """A multiple of the quaternion that is `t` of the way along the shorter arc."""
-    cosine = float(start @ end)
-    angle = np.arccos(min(abs(cosine), 1.0))
-    before, after = (np.sin((1 - t) * angle), np.sin(t * angle)) if angle > 1e-6 else (1 - t, t)
-    return start * float(before) + end * float(after if cosine >= 0 else -after)
 
 
 def animations_in(root: Node) -> tuple[Animation, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta.arguments import as_array, read_only, refusal
+from veduta.arguments import as_array, as_mapping, read_only, refusal
 from veduta.errors import SceneError
 from veduta.scene.textures import MOST_UV_SETS
 from veduta.scene.tracking import Check, optional
@@ -78,11 +78,10 @@ def check_range(indices: NDArray[Any], name: str, count: int) -> None:
 class Attributes(Mapping[str, NDArray[np.float32]]):
     """A geometry's own values for a `Shader`: one or three numbers for each vertex, by name. Assign anew to change."""
 
+    @np.errstate(over="ignore")
     def __init__(self, given: Any, name: str) -> None:
-        if not isinstance(given or {}, Mapping):
-            raise refusal(name, "a mapping from names to arrays", given)
-        arrays = {key: as_array(rows, f"{name}[{key!r}]") for key, rows in (given or {}).items()}
-        self._arrays = {key: rows.astype(np.float32) for key, rows in arrays.items()}
+        arrays = as_mapping(given, name, "arrays")
+        self._arrays = {key: as_array(rows, f"{name}[{key!r}]").astype(np.float32) for key, rows in arrays.items()}
 
     def __getitem__(self, key: str) -> NDArray[np.float32]:
         return read_only(self._arrays[key])

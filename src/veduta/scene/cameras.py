@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from math import inf
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 from veduta.arguments import (
     as_affine,
     as_direction,
+    as_far,
     as_flag,
     as_fov,
     as_fraction,
@@ -25,8 +25,8 @@ from veduta.errors import SceneError
 from veduta.scene.distortion import Distortion, as_distortion
 from veduta.scene.lenses import Given, Orthographic, Perspective, Pinhole, depth_range
 from veduta.scene.pixels import FLIP_Y_AND_Z, PixelMap, normalized
-from veduta.scene.poses import UP_AXES, Fixed, Framing, LookAt
-from veduta.transform import Floats, apply, as_sightline, decompose, to_matrix
+from veduta.scene.poses import UP_AXES, Carried, Fixed, Framing, LookAt, Pose
+from veduta.transform import Floats, as_sightline
 
 if TYPE_CHECKING:
     from veduta.scene.graph import Scene
@@ -49,11 +49,13 @@ class Camera:
 
     def __init__(
         self,
-        pose: Fixed | LookAt | Framing,
+        pose: Pose,
         lens: Perspective | Orthographic | Pinhole | Given,
         asked: _Range,
         settled: _Range | None = None,
     ) -> None:
+        if not isinstance(pose, Pose):
+            raise SceneError("make a camera with Camera.look_at, orthographic, framing, from_opencv or from_matrices")
         self._pose = pose
         self._lens = lens
         self._asked = asked  # kept, so that a resolved camera does not clip another scene to this one's depths
@@ -96,9 +98,7 @@ class Camera:
 
         `azimuth` goes counter-clockwise round the scene's up from its front, and `elevation` above the horizon.
         """
-        from veduta.scene.graph import as_scene  # the graph holds cameras, so it imports this module
-
-        scene, fov = as_scene(scene), as_fov(fov)
+        scene, fov = _as_scene(scene), as_fov(fov)
         angles = as_number(azimuth, "azimuth"), as_number(elevation, "elevation")
         return cls(Framing(scene.flatten().extent, UP_AXES[scene.up], *angles, fov), Perspective(fov), (None, None))
 
@@ -176,13 +176,14 @@ class Camera:
         """The unit vector that points up in the picture."""
         return normalized(self._world_from_view()[:3, 1])
 
-    def resolve(self, scene: Scene, size: _Size = None) -> Camera:
+    def resolve(self, scene: Any, size: _Size = None) -> Camera:
         """This camera as `render` uses it on `scene`: with its pose, `near` and `far` settled."""
-        width, height = self._checked(size)
+        scene, (width, height) = _as_scene(scene), self._checked(size)
         view = self._pose.view(UP_AXES[scene.up], width / height)
         bounds = scene.flatten().loose_bounds
         closest, farthest = _DEFAULT_DEPTHS
         if bounds is not None:
+            # The depths of the box's nearest and farthest corner, from the view matrix's Z row.
             (x0, y0, z0), (x1, y1, z1) = bounds.tolist()
             x, y, z, offset = view[8:12]
             middle = -(x * (x0 + x1) + y * (y0 + y1) + z * (z0 + z1)) / 2 - offset
@@ -192,10 +193,11 @@ class Camera:
 
     def placed(self, world_from_local: ArrayLike, scene: Scene) -> Camera:
         """This camera carried along by a node of `scene`. A scale moves the eye but does not distort the view."""
-        local = self.resolve(scene)
-        turn = to_matrix(decompose(world_from_local)[1])
-        eye, back, up = apply(world_from_local, local.eye), turn @ -local.forward, turn @ local.up
-        return Camera(LookAt(tuple(eye.tolist()), tuple(back.tolist()), tuple(up.tolist())), self._lens, self._asked)
+        pose = Carried(self._pose, UP_AXES[scene.up], as_matrix(world_from_local, "world_from_local"))
+        if isinstance(self._pose, Framing):  # where it stands depends on the aspect ratio, which is not known yet
+            return Camera(pose, self._lens, self._asked)
+        width, height = self._checked(None)
+        return Camera(Fixed(pose.view(_DEFAULT_UP, width / height)), self._lens, self._asked)
 
     def matrices(self, size: _Size = None) -> tuple[Floats, Floats]:
         """OpenGL-style (view_from_world, clip_from_view). Before `resolve`, up is +Y, near 0.01 and far 1000."""
@@ -252,6 +254,12 @@ class Camera:
         return f"<Camera at {eye} looking along {forward}>"
 
 
+def _as_scene(thing: Any) -> Scene:
+    from veduta.scene.graph import as_scene  # the graph holds cameras, so it imports this module
+
+    return as_scene(thing)
+
+
 def _look_at(eye: Any, target: Any, up: Any) -> LookAt:
     return LookAt(*as_sightline(eye, target), None if up is None else as_direction(up, "up"))
 
@@ -259,9 +267,7 @@ def _look_at(eye: Any, target: Any, up: Any) -> LookAt:
 def _as_range(near: float | None, far: float | None) -> _Range:
     if near is not None:
         near = as_positive(near, "near")
-    if far is not None and far != inf:
-        far = as_number(far, "far", near or 0.0, exclusive=True)
-    return near, far
+    return near, None if far is None else as_far(far, near or 0.0)
 
 
 def _as_view(value: Any, name: str) -> Floats:

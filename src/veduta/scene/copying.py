@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from veduta.scene.geometry import Geometry
+from veduta.scene.layout import check_node_count
+from veduta.scene.materials import Material
+
 if TYPE_CHECKING:
     from veduta.scene.graph import Node
 
+SCENE_FIELDS = ("background", "ambient", "environment", "up", "linear_light")
 _LINKS = ("_above", "_link", "_children", "_listener", "_flattener")  # these tie a node to its own tree
 
 
@@ -34,12 +39,25 @@ def rebuild(root_type: type[Node], node_type: type[Node], records: list[NodeReco
         node = node_type() if nodes else root_type()
         vars(node).update(fields)
         if nodes:
-            node._attach(nodes[parent_row])
+            node._attach(nodes[parent_row], node._key)
         nodes.append(node)
     for node, (_, fields) in zip(nodes, records, strict=True):
         if "_skin" in fields:
             node._skin = fields["_skin"].on(nodes)
     return nodes[0]
+
+
+def plain_copy(root: Node, node_type: type[Node], material: Material | None = None) -> Node:
+    """Nodes like these, sharing their things, without a scene's settings. `material` is about to go on the top one."""
+    records = records_of(root)
+    check_node_count(len(records))
+    for name in SCENE_FIELDS:
+        records[0].fields.pop(name, None)
+    if material is not None:
+        # A group's material reaches all below it, if nothing there has its own. That of a node with geometry does not.
+        for _, fields in records:
+            fields["material"] = material if isinstance(root.thing, Geometry) else None
+    return rebuild(node_type, node_type, records)
 
 
 def recipe_for(node: Node, node_type: type[Node]) -> tuple[Any, ...]:
@@ -52,12 +70,12 @@ def recipe_for(node: Node, node_type: type[Node]) -> tuple[Any, ...]:
         return _descend, (stand_in, [0])
     root, path = node, []
     while root._parent is not None:
-        path.append(root._parent.children.index(root))
+        path.append(root._key)
         root = root._parent
     return _descend, (root, path[::-1])
 
 
 def _descend(node: Node, path: list[int]) -> Node:
-    for index in path:
-        node = node.children[index]
+    for key in path:
+        node = node._children[key]
     return node

@@ -28,7 +28,8 @@ class Panorama:
             self.content = as_pixels(image)
         elif pixels.ndim == 3 and pixels.shape[2] in (3, 4):
             check_size(pixels.shape[1], pixels.shape[0], self.label)
-            self.content = read_only(pixels[..., :3].clip(0, 1e30).astype(np.float32))
+            with np.errstate(over="ignore"):  # infinities and NaN are mended later, along with those of files
+                self.content = read_only(pixels[..., :3].astype(np.float32))
         else:
             raise refusal("image", "a path, bytes, a Pillow image or an array of shape (H, W, 3)", image)
 
@@ -40,6 +41,8 @@ class Environment(Tracked):
     and +Z is to its right. `rotation` turns it counter-clockwise about `up`, in degrees. With `background`, it is also
     drawn behind the scene.
     """
+
+    _MARK = "lighting"
 
     color = Field(as_color)
     intensity = Field(as_non_negative)

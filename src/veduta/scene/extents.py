@@ -18,6 +18,7 @@ _AXES = np.concatenate((-np.eye(3), np.eye(3)))
 _NO_BOX = np.zeros((2, 3))
 _CENTRE_AND_HALF = np.array([[0.5, 0.5], [-0.5, 0.5]])  # from a low and a high corner
 _BLOCK = 1 << 17  # products at a time, which stay in cache
+_FEW = 256  # up to this many vertices or directions, searching costs less than finding repeats
 
 
 class Hulls(NamedTuple):
@@ -67,30 +68,46 @@ class Extent:
 
     def farthest(self, directions: NDArray[np.float64]) -> NDArray[np.float64]:
         """For each of the (d, 3) directions, the vertex that lies farthest along it, in world space."""
-        # An instance is out of the race if, in every direction, its box ends before another's begins.
+        # An instance is out of the race in a direction if its box ends before another's begins.
         middles, radii = directions @ self._centres, abs(directions) @ self._halves
-        contenders = np.flatnonzero((middles + radii >= (middles - radii).max(axis=1, keepdims=True)).any(axis=0))
+        in_race = middles + radii >= (middles - radii).max(axis=1, keepdims=True)
+        contenders = np.flatnonzero(in_race.any(axis=0))
+
+        # Each geometry is searched once, for all its instances.
         contenders = contenders[self.hulls.geometry_index[contenders].argsort(kind="stable")]
         index = self.hulls.geometry_index[contenders]
         linear = self._linear[contenders]
         local = directions @ linear  # (contenders, d, 3): the directions in each one's own space
+        local[~in_race.T[contenders]] = 0  # any vertex will do, so these all become one question
         ends = [*(np.flatnonzero(index[1:] != index[:-1]) + 1).tolist(), len(index)]
         found = [
             _farthest_vertices(self.hulls.vertices[index[start]], local[start:end].reshape(-1, 3))
             for start, end in zip([0, *ends], ends, strict=False)
         ]
+
         points = np.concatenate(found).reshape(local.shape) @ linear.mT + self._offsets[contenders, None]
         winners = (points * directions).sum(axis=2).argmax(axis=0)
         return np.asarray(points[winners, np.arange(len(directions))])
 
 
 def _farthest_vertices(vertices: NDArray[Any], directions: NDArray[np.float64]) -> NDArray[Any]:
+    if min(len(vertices), len(directions)) <= _FEW:
+        return _search(vertices, directions)
+    # Instances that stand on one floor all tie, and mostly ask the same question, whatever their sizes.
+    directions = directions / abs(directions).max(axis=1, keepdims=True, initial=1e-300)
+    distinct, repeats = np.unique(directions, axis=0, return_inverse=True)
+    found = [_search(vertices, distinct[start : start + _FEW]) for start in range(0, len(distinct), _FEW)]
+    return np.concatenate(found)[repeats.ravel()]
+
+
+def _search(vertices: NDArray[Any], directions: NDArray[np.float64]) -> NDArray[Any]:
+    """Try every vertex in every direction, a block at a time."""
     step = max(_BLOCK // len(directions), 1)
     if len(vertices) <= step:
         return np.asarray(vertices[(directions @ vertices.T).argmax(axis=1)])
     best, reach = np.empty_like(directions), np.full(len(directions), -np.inf)
     for start in range(0, len(vertices), step):
-        found = _farthest_vertices(vertices[start : start + step], directions)
+        found = _search(vertices[start : start + step], directions)
         along = (found * directions).sum(axis=1)
         best[along > reach] = found[along > reach]
         reach = np.maximum(reach, along)

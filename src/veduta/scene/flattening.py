@@ -39,7 +39,7 @@ class FlatScene:
     """(m, 4, 4), for the layout's lights."""
     extent: Extent
     contents_revision: int
-    """Stays the same, for one layout, while only transforms change."""
+    """Stays the same, for one layout, while no geometry or material changes, nor `linear_light`."""
 
     @property
     def loose_bounds(self) -> NDArray[np.float64] | None:
@@ -114,7 +114,7 @@ class Flattener:
     def flatten(self, root: Scene) -> FlatScene:
         with _lock:
             flat, changes = self._flat, self._changes
-            if flat is None or changes.structure or changes.contents or changes.moved:
+            if flat is None or changes.structure or changes.contents or changes.lighting or changes.moved:
                 self._flat = None  # if this is interrupted, the next call starts afresh
                 flat = self._flat = self._redo(root, None if changes.structure else flat)
             return flat
@@ -127,6 +127,7 @@ class Flattener:
             self._matrices, self._deformer = WorldMatrices(tree), Deformer(surveyed, tree)
         # Each mark is cleared before its state is read, so that a change from another thread is never lost.
         changes = self._changes
+        changes.lighting = False
         if edited := changes.contents:
             changes.contents = False
         if rows := list(changes.moved):

@@ -82,10 +82,10 @@ class Geometry(Tracked):
             value = read_only(np.array(value, np.int32, order="C", copy=None if isinstance(value, Unshared) else True))
         elif name in self._ROW_FOR_EACH and value is not None:
             value = self._one_row_each(name, value)
-        if name in state and name in ("vertices", self._INDICES):
-            if len(value) != len(state[name]):
+        if name in state:
+            if name in ("vertices", self._INDICES) and len(value) != len(state[name]):
                 self._check_resize(name, len(value))
-            self._reshaped(name, value)
+            self._before_replacing(name, value)
         if name in ("material", "colors", "face_colors"):  # these decide which material is used
             old = state.get(name)
             structure = old is not value if name == "material" else (old is None) != (value is None)
@@ -115,9 +115,10 @@ class Geometry(Tracked):
         """The arrays that outlive an assignment of vertices or indices, and so must still fit."""
         return ["colors"]
 
-    def _reshaped(self, name: str, value: NDArray[Any]) -> None:
-        """Drop what described the old shape, just before the vertices or indices are replaced."""
-        self.__dict__.pop("_finite", None)
+    def _before_replacing(self, name: str, value: Any) -> None:
+        """Drop what described a field's old value. The new one has passed every check, and no scene has been told."""
+        if name == "vertices":
+            self.__dict__.pop("_finite", None)
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in ("vertices", self._INDICES) if name)
@@ -180,8 +181,8 @@ class Mesh(Geometry):
     def _kept_fields(self) -> list[str]:
         return ["faces", "uv", "extra_uv", "colors", "face_colors"]
 
-    def _reshaped(self, name: str, value: NDArray[Any]) -> None:
-        super()._reshaped(name, value)
+    def _before_replacing(self, name: str, value: Any) -> None:
+        super()._before_replacing(name, value)
         if name == "vertices":
             self.__dict__.update(normals=None, tangents=None)
 
@@ -219,10 +220,11 @@ class Lines(Geometry):
     def _kept_fields(self) -> list[str]:
         return ["colors"] if self._is_polyline else ["segments", "colors"]
 
-    def _reshaped(self, name: str, value: NDArray[Any]) -> None:
-        super()._reshaped(name, value)
-        self._is_polyline &= name == "vertices"
-        if self._is_polyline:
+    def _before_replacing(self, name: str, value: Any) -> None:
+        super()._before_replacing(name, value)
+        if name == "segments":
+            self._is_polyline = False
+        elif name == "vertices" and self._is_polyline:
             self.__dict__["segments"] = _polyline(len(value))
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from veduta.arguments import as_flag, as_integer, as_non_negative, as_text, refusal
+from veduta.arguments import as_flag, as_integer, as_non_negative, as_text, is_scalar, refusal
 from veduta.color import Color, as_color
 from veduta.errors import SceneError
 from veduta.scene import copying, trimeshes
@@ -18,7 +17,6 @@ from veduta.scene.environments import as_environment
 from veduta.scene.flattening import FlatScene, Flattener
 from veduta.scene.geometry import Geometry
 from veduta.scene.joints import Joint, set_joints, settable_joints
-from veduta.scene.layout import check_node_count
 from veduta.scene.lights import Light
 from veduta.scene.materials import Material, as_material
 from veduta.scene.posable import Posable
@@ -35,7 +33,7 @@ def _as_thing(value: Any, name: str) -> Geometry | Light | Camera | None:
 
 
 def _as_ambient(value: Any, name: str) -> float | Color:
-    return as_non_negative(value, name) if isinstance(value, Real) else as_color(value, name)
+    return as_non_negative(value, name) if is_scalar(value) else as_color(value, name)
 
 
 class Node(Posable):
@@ -51,7 +49,8 @@ class Node(Posable):
     id = Field(optional(lambda value, name: as_integer(value, name, 1, 2**31 - 1)))
     visible = Field(as_flag)
 
-    _children: dict[Node, None]  # a set that keeps its order
+    _children: dict[int, Node]  # in order, by their `_key`
+    _key = 0  # a copy keeps it, so it finds the same child in a pickled tree
     _joint: Joint | None = None
     _is_robot = False
 
@@ -84,7 +83,7 @@ class Node(Posable):
             self._refuse_cycle(thing, "thing")
             Node(**fields)  # a bad field must be refused before any other is changed
             is_free = thing._above is None and not isinstance(thing, Scene)
-            node = thing if is_free else thing._copy(keep_materials=material is None)
+            node = thing if is_free else copying.plain_copy(thing, Node, material)
         elif trimeshes.is_scene(thing):
             node = Node()
             for part_name, geometry, world_from_part in trimeshes.parts(thing):
@@ -116,12 +115,12 @@ class Node(Posable):
     @property
     def children(self) -> tuple[Node, ...]:
         """The nodes directly below, in the order they were added."""
-        return tuple(self._children)
+        return tuple(self._children.values())
 
     def remove(self) -> None:
         """Take this node, and all below it, out of its scene. It can be added again."""
         if (parent := self._parent) is not None:
-            del parent._children[self]
+            del parent._children[self._key]
             parent._restructured()
         self._link_to(None)
 
@@ -131,10 +130,11 @@ class Node(Posable):
         while pending:
             node = pending.pop()
             yield node
-            pending.extend(reversed(node._children))
+            pending.extend(reversed(node._children.values()))
 
     def find(self, name: str) -> Node:
         """The first node of this name, depth first."""
+        as_text(name, "name")
         for node in self.walk():
             if node.name == name:
                 return node
@@ -157,9 +157,10 @@ class Node(Posable):
         for name, value in given.items():
             setattr(self, name, value)
 
-    def _attach(self, parent: Node) -> None:
+    def _attach(self, parent: Node, key: int | None = None) -> None:
         self._link_to(parent)
-        parent._children[self] = None
+        self.__dict__["_key"] = next(reversed(parent._children), -1) + 1 if key is None else key
+        parent._children[self._key] = self
         parent._restructured()
 
     def _refuse_cycle(self, newcomer: Node, name: str) -> None:
@@ -182,16 +183,8 @@ class Node(Posable):
             self._listener[0].structure = True
             self._listener[0].announce()
 
-    def _copy(self, *, keep_materials: bool = True) -> Node:
-        """Plain nodes like this one and those below it, which share their things."""
-        records = copying.records_of(self)
-        check_node_count(len(records))
-        for name in _SCENE_FIELDS:
-            records[0][1].pop(name, None)
-        if not keep_materials:
-            for _, fields in records:
-                fields["material"] = None
-        return copying.rebuild(Node, Node, records)
+    def __copy__(self) -> Node:
+        return copying.rebuild(type(self), Node, copying.records_of(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return copying.recipe_for(self, Node)
@@ -204,9 +197,6 @@ class Node(Posable):
     def __repr__(self) -> str:
         holds = f"{len(self._children):,} children" if self.thing is None else type(self.thing).__name__
         return f"<{type(self).__name__}{f' {self.name!r}' if self.name else ''}: {holds}>"
-
-
-_SCENE_FIELDS = ("background", "ambient", "environment", "up", "linear_light")
 
 
 class Scene(Node):
@@ -268,19 +258,20 @@ class Scene(Node):
 
     def normalized(self) -> Scene:
         """A new scene that shares this one's things, centred on the origin and with a longest side of 1."""
-        scene = Scene(**{name: getattr(self, name) for name in _SCENE_FIELDS})
+        scene = Scene(**{name: getattr(self, name) for name in copying.SCENE_FIELDS})
         low, high = np.zeros((2, 3)) if self.bounds is None else self.bounds
         factor = 1 / ((high - low).max() or 1.0)
         scene.add(position=-factor * (low + high) / 2, scale=factor).add(self)
         return scene
 
     def _store(self, name: str, value: Any) -> None:
-        if name not in _SCENE_FIELDS:
+        if name not in copying.SCENE_FIELDS:
             return super()._store(name, value)
         self.__dict__[name] = value
         if self._listener is not None:
-            self._listener[0].contents = True
-            self._listener[0].announce()
+            changes, _ = self._listener
+            setattr(changes, "contents" if name == "linear_light" else "lighting", True)
+            changes.announce()
 
 
 def as_scene(thing: Any) -> Scene:
@@ -290,8 +281,14 @@ def as_scene(thing: Any) -> Scene:
     if not (isinstance(thing, (Geometry, Node)) or trimeshes.is_geometry(thing) or trimeshes.is_scene(thing)):
         raise refusal("scene", "a Scene, geometry or a trimesh object (load() reads a file)", thing)
     scene = Scene()
-    if isinstance(thing, Node):
-        scene.add(thing._copy(), matrix=thing.world_from_local)
-    else:
+    if not isinstance(thing, Node):
         scene.add(thing)
+        return scene
+    # A node keeps what it has from above: its place, its group's material, and its scene's up.
+    scene.add(copying.plain_copy(thing, Node), matrix=thing.world_from_local)
+    while (thing := thing.parent) is not None:
+        if scene.material is None and not isinstance(thing.thing, Geometry):
+            scene.material = thing.material
+        if isinstance(thing, Scene):
+            scene.up = thing.up
     return scene

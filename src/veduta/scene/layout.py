@@ -89,7 +89,7 @@ def survey(root: Node, changes: Changes) -> tuple[Layout, Tree]:
                 tree.light_rows.append(row)
         if node._children:
             check_node_count(len(tree.nodes) + len(pending) + len(node._children))
-            pending += [(child, row, visible, object_id, material) for child in reversed(node._children)]
+            pending += [(child, row, visible, object_id, material) for child in reversed(node._children.values())]
 
     # Hidden instances use up an id too, so hiding one renumbers nothing.
     free_ids = (number for number in count(1) if number not in nodes_by_id)

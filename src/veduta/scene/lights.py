@@ -33,6 +33,8 @@ def _as_angle(value: Any, name: str) -> float:
 class Light(Tracked):
     """What all lights share. `ambient` reaches every surface; `specular` colours highlights (None: `color`)."""
 
+    _MARK = "lighting"
+
     color = Field(as_color)
     intensity = Field(as_non_negative)
     ambient = Field(as_color)

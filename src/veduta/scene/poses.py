@@ -10,6 +10,7 @@ import numpy as np
 
 from veduta import tuples
 from veduta.scene.extents import Extent
+from veduta.transform import Floats, apply, decompose, to_matrix
 from veduta.tuples import Entries, Vector
 
 UP_AXES: dict[str, Vector] = {
@@ -68,6 +69,23 @@ class Framing(NamedTuple):
         turn = np.array([[cos(azimuth), 0, -sin(azimuth)], [0, 1, 0], [sin(azimuth), 0, cos(azimuth)]])
         tilt = np.array([[1, 0, 0], [0, cos(elevation), -sin(elevation)], [0, sin(elevation), cos(elevation)]])
         return np.asarray(tilt @ turn @ np.array([right, self.up, tuples.cross(right, self.up)]))
+
+
+class Carried(NamedTuple):
+    """Another pose, moved and turned by a node. A scale moves the eye but does not distort the view."""
+
+    pose: Pose
+    up: Vector
+    world_from_local: Floats
+
+    def view(self, scene_up: Vector, aspect: float) -> Entries:
+        view_from_local = np.reshape(self.pose.view(self.up, aspect), (4, 4))
+        eye = apply(self.world_from_local, np.linalg.inv(view_from_local)[:3, 3])
+        axes = view_from_local[:3, :3] @ to_matrix(decompose(self.world_from_local)[1]).T
+        return tuples.affine(tuple(axes.ravel().tolist()), (-axes @ eye).tolist())
+
+
+Pose = Fixed | LookAt | Framing | Carried
 
 
 def _fit(extent: Extent, axes: np.ndarray, slopes: tuple[float, float]) -> Vector:

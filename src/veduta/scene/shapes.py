@@ -36,10 +36,9 @@ class Sphere(Mesh):
         if arrays.keys() - {"carried"}:
             self._radius = None
 
-    def _store(self, name: str, value: Any, *, structure: bool = False) -> None:
-        replaces_shape = name in ("vertices", "faces", "normals", "uv") and "crease_angle" in vars(self)
-        super()._store(name, value, structure=structure)
-        if replaces_shape:
+    def _before_replacing(self, name: str, value: Any) -> None:
+        super()._before_replacing(name, value)
+        if name in ("vertices", "faces", "normals", "uv"):
             self._radius = None
 
 

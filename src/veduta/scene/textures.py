@@ -147,12 +147,8 @@ def check_size(width: int, height: int, label: str) -> None:
 
 def as_pixels(image: Any) -> NDArray[Any]:
     """An array or a Pillow image in the form of `Texture.image`."""
-    # As arrays, palettes, colour keys and other colour spaces would not be RGB.
-    if hasattr(image, "getpalette") and not image.mode.startswith(("I", "F")):
-        if image.has_transparency_data:
-            image = image.convert("RGBA")
-        elif image.mode != "L":
-            image = image.convert("RGB")
+    if hasattr(image, "getpalette"):
+        image = _plain_picture(image)
     pixels = as_array(image, "image")
     if pixels.ndim == 2:
         pixels = pixels[..., None]
@@ -166,3 +162,16 @@ def as_pixels(image: Any) -> NDArray[Any]:
     if not -0.01 < low <= high < full + 0.01:  # resampling overshoots a little
         raise SceneError(f"image must hold floats from 0 to 1 or integers from 0 to 255, not {low:g} to {high:g}")
     return read_only(np.ascontiguousarray(np.clip(pixels.astype(dtype), 0, full)))
+
+
+def _plain_picture(image: Any) -> Any:
+    """A Pillow image whose array is grey, RGB or RGBA, which a palette, a colour key or CMYK would not give."""
+    try:
+        image.load()
+    except OSError as error:
+        raise SceneError(f"image is damaged: {error}") from None
+    if image.mode.startswith(("I", "F")):
+        return image
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    return image if image.mode == "L" else image.convert("RGB")

@@ -1,7 +1,7 @@
 """Checked fields, and how an assignment reaches the scenes that it affects."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from weakref import ref
 
 import numpy as np
@@ -17,12 +17,13 @@ Check = Callable[[Any, str], T]
 class Changes:
     """What has happened to one scene since it was last flattened."""
 
-    __slots__ = ("__weakref__", "contents", "listeners", "moved", "structure")
+    __slots__ = ("__weakref__", "contents", "lighting", "listeners", "moved", "structure")
 
     def __init__(self, listeners: list[Callable[[], object]]) -> None:
         self.listeners = listeners  # the scene's own list, which outlives this record
         self.structure = False  # which things are drawn, with which material and id
-        self.contents = False  # a field of a geometry, material or light, or of the scene
+        self.contents = False  # a field of a geometry or material
+        self.lighting = False  # a field of a light, an environment or the scene, which leaves the contents as they are
         self.moved: set[int] = set()  # the rows of nodes whose transform was set
 
     def announce(self) -> None:
@@ -52,6 +53,7 @@ class Tracked:
     """Something that scenes share. Every assignment bumps its `revision`, and marks the scenes that use it."""
 
     revision = 0
+    _MARK: ClassVar[str] = "contents"  # the field of `Changes` that an assignment sets
     _watchers: set[ref[Changes]] | None = None
 
     def watch(self, changes: Changes) -> None:
@@ -68,7 +70,7 @@ class Tracked:
         # Copied in one step, which a WeakSet cannot be: another thread may be flattening a scene that uses this.
         for watcher in tuple(self._watchers or ()):
             if (changes := watcher()) is not None:
-                changes.contents = True
+                setattr(changes, self._MARK, True)
                 changes.structure |= structure
                 changes.announce()
 

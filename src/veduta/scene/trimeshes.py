@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from veduta.arguments import as_array
+from veduta.arguments import as_array, refusal
 from veduta.color import BLACK, WHITE, as_colors, linear, to_srgb
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.materials import Material, Phong
@@ -39,9 +39,11 @@ def parts(scene: Any) -> Iterator[tuple[str, Geometry, Any]]:
 
 
 def to_geometry(thing: Any, converted: _Converted | None = None) -> Geometry:
-    """A copy of a `Trimesh`, `PointCloud` or `Path3D` as it is now."""
+    """A copy of a `Trimesh`, `PointCloud` or path as it is now."""
+    if not is_geometry(thing):
+        raise refusal("each part of a trimesh scene", "a Trimesh, a PointCloud or a path", thing)
     if hasattr(thing, "entities"):
-        return Lines(thing.vertices, thing.vertex_nodes)
+        return _lines(thing)
     if not hasattr(thing, "faces"):
         return Points(thing.vertices, colors=thing.colors if thing.colors is not None and len(thing.colors) else None)
     # Asking for `vertex_normals` would compute some that blur every crease. Those a file gave are in this cache.
@@ -60,6 +62,22 @@ def to_geometry(thing: Any, converted: _Converted | None = None) -> Geometry:
             mesh.colors = _gltf_colors(visual.vertex_attributes["color"])
         mesh.material = _material(visual.material, {} if converted is None else converted)
     return mesh
+
+
+def _lines(path: Any) -> Lines:
+    """A path's `vertices` are only the control points of its arcs and splines, so each entity is traced."""
+    if not len(path.entities):
+        return Lines([])
+    scale = path.scale
+    curves = [np.reshape(each.discrete(path.vertices, scale), (-1, path.vertices.shape[1])) for each in path.entities]
+    vertices = np.concatenate(curves)
+    entity = np.repeat(np.arange(len(curves)), [len(curve) for curve in curves])
+    starts = np.flatnonzero(entity[1:] == entity[:-1])
+    return Lines(
+        np.pad(vertices, ((0, 0), (0, 3 - vertices.shape[1]))),
+        np.column_stack((starts, starts + 1)),
+        colors=None if path.colors is None else path.colors[entity],
+    )
 
 
 def _gltf_colors(values: Any) -> Any:
