@@ -46,7 +46,7 @@ def log(x: Float | float) -> Float:
 
 @inline
 def fract(x: Reals) -> Reals:
-    """What is left above the next whole number below."""
+    """The fractional part, which is from 0 to 1 for negative numbers too."""
     return x - floor(x)
 
 
@@ -92,7 +92,7 @@ def sample(texture: Sampler, u: Float | float, v: Float | float, width: Float | 
 
 @inline
 def sample_alpha(texture: Sampler, u: Float | float, v: Float | float, width: Float | float = 0.0) -> Float:
-    """The same for its alpha."""
+    """A texture's alpha, read as `sample` reads its colour; 1 if it has none."""
     return texture_color(texture.alpha, _lookup(local(Lookup), u, v, width)).x if texture.alpha else Float(1.0)
 
 

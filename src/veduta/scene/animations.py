@@ -95,6 +95,7 @@ def _targets(root: Node) -> dict[Animation, set[tuple[Node, str]]]:
 
 
 def _chosen(targets: dict[Animation, set[tuple[Node, str]]], name: Any) -> tuple[Animation, ...]:
+    """The clips of this name, or without one, each that drives nothing that an earlier chosen one does."""
     if name is None:
         chosen: list[Animation] = []
         taken: set[tuple[Node, str]] = set()

@@ -58,7 +58,7 @@ def as_weights(value: Any, node: Node) -> tuple[float, ...]:
 
 
 class _Posed:
-    """One geometry stands for every pose, so that a ray tracer can refit its tree."""
+    """A bent copy of a geometry. It is updated in place for each pose, so that a ray tracer can refit its tree."""
 
     def __init__(self, source: Geometry) -> None:
         self.geometry = copy(source)
@@ -100,6 +100,7 @@ class Deformer:
         return changed
 
     def _adopt(self, node: Node, deformation: Deformation) -> _Posed | None:
+        """The bent copy for this instance, or None if nothing bends it or its geometry was replaced."""
         owner: Node | None = node
         while owner is not None and not (owner._weights or owner._skin):
             owner = owner.parent

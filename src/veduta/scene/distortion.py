@@ -84,11 +84,11 @@ class Distortion(NamedTuple):
 
     @property
     def widest_slope(self) -> float:
-        """The same as the tangent of an angle from the axis."""
+        """The tangent of the widest angle from the axis that is seen."""
         return tan(self.reach) if self.fisheye else self.reach
 
     def rough_radius(self, landed: Floats) -> Floats:
-        """The radius of the ideal points that land at these radii, but for the sideways terms."""
+        """The radius of the ideal points that land at these radii, ignoring the sideways terms."""
         ideal, bent = _profile(self)
         return np.asarray(np.interp(landed, bent, ideal))
 
@@ -135,6 +135,7 @@ def as_distortion(value: Any, fisheye: bool) -> Distortion | None:
 
 
 def _tangent_ratio(angle: Floats) -> Floats:
+    """tan(angle) / angle, which is 1 at 0."""
     return np.asarray(np.sinc(angle / np.pi) / np.cos(angle))
 
 

@@ -286,9 +286,11 @@ def as_scene(thing: Any) -> Scene:
         return scene
     # A node keeps what it has from above: its place, its group's material, and its scene's up.
     scene.add(copying.plain_copy(thing, Node), matrix=thing.world_from_local)
-    while (thing := thing.parent) is not None:
-        if scene.material is None and not isinstance(thing.thing, Geometry):
-            scene.material = thing.material
-        if isinstance(thing, Scene):
-            scene.up = thing.up
+    ancestor = thing.parent
+    while ancestor is not None:
+        if scene.material is None and not isinstance(ancestor.thing, Geometry):
+            scene.material = ancestor.material
+        if isinstance(ancestor, Scene):
+            scene.up = ancestor.up
+        ancestor = ancestor.parent
     return scene

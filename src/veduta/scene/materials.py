@@ -25,6 +25,8 @@ def _as_mirror(value: Any, name: str) -> Color | str:
 
 
 class Program(NamedTuple):
+    """A compiled fragment shader, and what the engines must prepare for it."""
+
     kernel: Any
     uniforms: Any
     sets_alpha: bool
@@ -90,7 +92,7 @@ class Material(Tracked):
 
     @property
     def changes_geometry(self) -> bool:
-        """Whether `applied_to` gives something else than it is given."""
+        """Whether `applied_to` gives another geometry."""
         return False
 
     def applied_to(self, geometry: "Geometry", linear_light: bool) -> "Geometry":

@@ -37,7 +37,7 @@ class Posable(Placement):
         return animations_in(cast("Node", self))
 
     def animate(self, seconds: float, name: str | Animation | None = None) -> None:
-        """Pose everything at or below this node as it is `seconds` into an animation. Past its end, that holds.
+        """Pose everything at or below this node as it is `seconds` into an animation. The last pose then holds.
 
         Without a `name`, every clip plays that does not drive the same thing as an earlier one.
         """
