@@ -8,6 +8,7 @@ from veduta.simd.memory import Array, gather
 from veduta.simd.series import sincos
 from veduta.simd.vectors import clamp
 
+BELOW_ONE = 1.0 - 2.0**-24
 GOLDEN_TURN = 0.38196601  # the angle between a sunflower's seeds
 
 

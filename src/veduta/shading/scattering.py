@@ -8,15 +8,13 @@ from typing import NamedTuple
 from veduta.shading.lobes import Lobes, gloss_reflected, matte_reflected
 from veduta.shading.microfacets import ggx, smith, visible_facet
 from veduta.shading.refraction import refract, through_sheet
-from veduta.shading.sampling import by_cosine
+from veduta.shading.sampling import BELOW_ONE, by_cosine
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, maximum, sqrt, where
 from veduta.simd.memory import local
 from veduta.simd.records import Record
 from veduta.simd.series import sincos
 from veduta.simd.vectors import TINY, clamp, dot, largest_part, normalize, reflect
-
-_BELOW_ONE = 1.0 - 2.0**-24
 
 
 class Scatterer(Record):
@@ -130,7 +128,7 @@ def _scatter_among_lobes(scatterer: Scatterer, into: Scattered) -> None:
     is_matte, is_gloss, is_glass = first < scatterer.for_matte, first < after_gloss, first >= after_coat
     low = where(is_matte, 0.0, where(is_gloss, scatterer.for_matte, where(is_glass, after_coat, after_gloss)))
     high = where(is_matte, scatterer.for_matte, where(is_gloss, after_gloss, where(is_glass, 1.0, after_coat)))
-    first = clamp((first - low) / (high - low), 0.0, _BELOW_ONE)
+    first = clamp((first - low) / (high - low), 0.0, BELOW_ONE)
 
     normal, alpha = lobes.normal, where(is_glass, scatterer.frost, lobes.roughness * lobes.roughness)
     if lobes.is_coated:
@@ -151,7 +149,7 @@ def _scatter_among_lobes(scatterer: Scatterer, into: Scattered) -> None:
 def _pass_glass(scatterer: Scatterer, facet: Vec3, number: Float, lanes: Mask, boost: Float, into: Scattered) -> None:
     lobes, arriving, is_sheet = scatterer.lobes, -scatterer.lobes.to_eye, scatterer.ratio == 0.0
     bent, reflectance = refract(arriving, facet, scatterer.ratio)
-    turns_back = ~is_sheet & (reflectance > where(scatterer.splits != 0, number, _BELOW_ONE))
+    turns_back = ~is_sheet & (reflectance > where(scatterer.splits != 0, number, BELOW_ONE))
     direction = where(is_sheet, through_sheet(arriving, lobes.normal, facet), where(turns_back, into.direction, bent))
 
     # A ray that a steep facet sends to the wrong side would meet another, so it is mirrored back rather than lost.

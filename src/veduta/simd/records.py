@@ -32,7 +32,7 @@ class Record:
                 packer = Struct(f"{math.prod(layout.dtype.shape)}{layout.dtype.base.char}")
                 cls._writers[name] = packer.pack, slice(offset, offset + packer.size), words_for(layout)
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, /, **fields: Any) -> None:
         room = self._room()
         start = -ctypes.addressof(room) % CACHE_LINE
         self._memory = memoryview(room).cast("B")[start : start + self._dtype.itemsize]
@@ -40,7 +40,7 @@ class Record:
         self.address: int = ctypes.addressof(room) + start
         self.set(**fields)
 
-    def set(self, **fields: Any) -> Self:
+    def set(self, /, **fields: Any) -> Self:
         """Write fields."""
         writers, memory = self._writers, self._memory
         for name, value in fields.items():

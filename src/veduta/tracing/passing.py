@@ -7,12 +7,12 @@ from veduta.packing.caching import Derived
 from veduta.packing.world import Instance, PackedScene, World
 from veduta.shading.hits import Hits, Surface, next_run, set_no_footprint
 from veduta.shading.refraction import transmittance
-from veduta.shading.sampling import jitter_at, scramble
+from veduta.shading.sampling import BELOW_ONE
 from veduta.shading.surfaces import SOLID_ALPHA, apply_alpha_mode, find_unlit_surface, paint_surface, start_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, Float, Float4, Vec3, bits, mask_of, sqrt, where
+from veduta.simd.lanes import ALL_LANES, Float, Float4, Mask, Vec3, bits, mask_of, sqrt, where
 from veduta.simd.memory import Array, lane, local
-from veduta.simd.vectors import largest_part
+from veduta.simd.vectors import clamp, largest_part
 from veduta.tracing.scene_trees import EVEN, OPAQUE, SEE_THROUGH, VARIED, Tracer
 from veduta.tracing.searches import FAINT, Search, begin_search, dimming, pass_through
 from veduta.tracing.walking import trace
@@ -30,11 +30,18 @@ def trace_solid(world: World, tracer: Tracer, hits: Hits, search: Search, lanes:
             left &= ~run
             if world.instances[number].see_through:
                 find_unlit_surface(world, world.instances[number], hits, run, surface)
-                least = Float(SOLID_ALPHA)
-                if search.by_chance:
-                    least = jitter_at(surface.position, scramble(search.luck) + hits.face + number).ring + 2.0**-17
-                lanes |= run & bits(surface.alpha < least)
+                lanes |= run & bits(_goes_by(search, surface.alpha, mask_of(run)))
         pass_through(search, hits, lanes, end)
+
+
+@inline
+def _goes_by(search: Search, alpha: Float, lanes: Mask) -> Mask:
+    """What a surface leaves of a ray's luck is stretched to serve again, so well-spread numbers stay well spread."""
+    if not search.by_chance:
+        return alpha < SOLID_ALPHA
+    luck = search.luck
+    search.luck = where(lanes, clamp((luck - alpha) / (1.0 - alpha), 0.0, BELOW_ONE), luck)
+    return luck >= alpha
 
 
 @inline

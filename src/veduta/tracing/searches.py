@@ -27,7 +27,7 @@ class Search(Record):
     normal: Vec3  # in its member's tree, of any length, on either side
     weight_b: Float
     weight_c: Float
-    luck: Int  # decides `by_chance`
+    luck: Float  # from 0 up to 1; it decides `by_chance`
     # For a shadow ray, if there are `veils`.
     light: Vec3  # the share that is left
     glass_share: Float  # 1 where glass tints it, and 0 where glass stops it

@@ -188,3 +188,9 @@ def test_each_of_a_thousand_lamps_has_its_share():
     colors = np.repeat(["red", "lime", "blue", "red"], 250).tolist()
     scene = scene_of(card(vd.Lambert()), *(vd.DirectionalLight(color=each, intensity=0.004) for each in colors))
     assert traced(scene, size=(16, 16), samples=512, bounces=0).mean(axis=(0, 1)) == pytest.approx((2, 1, 1), rel=0.03)
+
+
+@pytest.mark.parametrize("layers", [1, 2, 20])
+def test_blended_layers_cover_each_pixel_to_within_one_sample(layers):
+    scene = scene_of(*[card(vd.Unlit(opacity=0.6 / layers), z=0.01 * index) for index in range(layers)])
+    np.testing.assert_allclose(traced(scene, samples=64), 1 - (1 - 0.6 / layers) ** layers, atol=1 / 64)

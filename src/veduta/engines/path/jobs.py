@@ -14,7 +14,7 @@ from veduta.simd.records import Record
 from veduta.tracing.leaving import Departure
 
 # What a pair of random numbers is for.
-FOR_PIXEL, FOR_LENS, FOR_LIGHT, FOR_DIRECTION, FOR_CHOICES = range(5)
+FOR_PIXEL, FOR_LENS, FOR_LIGHT, FOR_DIRECTION, FOR_CHOICES, FOR_PASSING = range(6)
 _PURPOSES = 8
 
 

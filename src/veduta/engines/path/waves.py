@@ -11,13 +11,12 @@ import numpy as np
 
 from veduta.engines.path.emitters import DARK
 from veduta.engines.path.ends import escape, start_paths
-from veduta.engines.path.jobs import FOR_CHOICES, FOR_DIRECTION, Job, Paths, Vertex, random_pair
+from veduta.engines.path.jobs import FOR_CHOICES, FOR_DIRECTION, FOR_PASSING, Job, Paths, Vertex, random_pair
 from veduta.engines.path.lighting import Offers, collect_offers, follow_offer
 from veduta.engines.path.plates import TILE, add_to
 from veduta.engines.path.vertices import find_vertex, new_vertex
 from veduta.shading.hits import NOTHING, Hits
 from veduta.shading.lobes import Lobes
-from veduta.shading.sampling import scramble
 from veduta.shading.scattering import Scattered, Scatterer, scatter
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
@@ -39,7 +38,7 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import clamp, dot, largest_part, reflect
 from veduta.tracing.leaving import Departure, start_above, start_toward
 from veduta.tracing.passing import trace_solid
-from veduta.tracing.scene_trees import EVERY_KIND
+from veduta.tracing.scene_trees import EVERY_KIND, SEE_THROUGH
 from veduta.tracing.searches import FAR, Search, begin_search
 
 _RECORDS = 512
@@ -176,7 +175,8 @@ def _expose(job: Job, paths: Paths, vertex: Vertex, light: Vec3, lanes: int) -> 
 @kernel
 def _extend(job: Job, paths: Paths, rays: Hits, search: Search, lanes: int) -> int:
     """Trace the next ray of those `lanes`, and end the rest. Returns 1 if any path lives."""
-    search.by_chance, search.luck = True, scramble(paths.pixel ^ job.seed) + paths.sample
+    if job.shot.tracer.kinds & SEE_THROUGH:
+        search.by_chance, (search.luck, _) = True, random_pair(job, paths, FOR_PASSING)
     trace_solid(job.shot.world, job.shot.tracer, rays, search, lanes)
     instance = where(mask_of(lanes), rays.instance, NOTHING)
     paths.origin, paths.direction, paths.face = rays.origin, rays.direction, rays.face

@@ -97,15 +97,14 @@ def _read(builder: Builder, address: Value, layout: Layout, one_lane: bool = Fal
 
 
 def _write(builder: Builder, address: Value, layout: Layout, value: Value, have: Type, one_lane: bool = False) -> None:
-    value = convert(builder, value, have, value_type(layout, one_lane))
+    kind = value_type(layout, one_lane)
+    value = convert(builder, value, have, kind)
     if layout.role == "vec3":
         for i in range(3):
             part = builder.extract_element(value, I32(i)) if one_lane else builder.extract_value(value, i)
             store_to(builder, address, part, i * _LANES_SIZE)
     else:
-        store_to(
-            builder, address, convert(builder, value, value_type(layout, one_lane), _stored_type(layout, one_lane))
-        )
+        store_to(builder, address, convert(builder, value, kind, _stored_type(layout, one_lane)))
 
 
 def _accepts(layout: Layout, have: Type, one_lane: bool = False) -> bool:
@@ -225,10 +224,8 @@ def _part_of(array: Type, start: Type, count: Type) -> Operation | None:
 @rule(memory.as_floats)
 def _as_floats(kind: Type) -> Operation | None:
     sizes = [layout.dtype.itemsize for _, layout in record_fields(kind.record).values()]
-    floats, count = (
-        ArrayOf(item_layout(Float)),
-        sum(takewhile(lambda size: not size % _LANES_SIZE, sizes)) // _LANES_SIZE,
-    )
+    count = sum(takewhile(lambda size: not size % _LANES_SIZE, sizes)) // _LANES_SIZE
+    floats = ArrayOf(item_layout(Float))
     return Operation(floats, lambda builder, record: aggregate(builder, [record, I64(count)], floats.llvm))
 
 

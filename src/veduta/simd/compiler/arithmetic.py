@@ -203,17 +203,13 @@ def _constructor(function: Any, want: Type) -> None:
 
     @rule(function)
     def meaning(*kinds: Type) -> Operation | None:
-        if (
-            not kinds
-            or None in map(scalar_of, kinds)
-            or (not isinstance(want, Vector) and want != VEC3 and kinds[0] in _WIDE)
-        ):
+        if not kinds or None in map(scalar_of, kinds) or (want not in _WIDE and kinds[0] in _WIDE):
             return None
-        if any(kind == VEC3 for kind in kinds) and (want != VEC3 or len(kinds) > 1):
+        if VEC3 in kinds and (want != VEC3 or len(kinds) > 1):
             return None
         if len(kinds) == 1:
             return Operation(want, lambda builder, value: convert(builder, value, kinds[0], want))
-        if not isinstance(want, Vector) and want != VEC3:
+        if want not in _WIDE:
             return None
         part, join = (FLOAT, aggregate) if want == VEC3 else (want.scalar, vector)
 

@@ -41,11 +41,8 @@ def _range(*kinds: Type) -> Operation | None:
         bounds = [I64(0), *given] if len(given) == 1 else given
         return _start(builder, aggregate(builder, [*bounds, I64(1)][:3]))
 
-    return (
-        Operation(_RANGE, emit)
-        if 0 < len(kinds) <= 3 and all(isinstance(kind, types.Integer) for kind in kinds)
-        else None
-    )
+    fits = 0 < len(kinds) <= 3 and all(isinstance(kind, types.Integer) for kind in kinds)
+    return Operation(_RANGE, emit) if fits else None
 
 
 @rule(lanes.each_bit)
@@ -80,9 +77,8 @@ def _next_record(kind: Type) -> Operation | None:
         address, left = (builder.extract_value(builder.load(room), i) for i in range(2))
         after = builder.gep(address, [I64(kind.array.item.dtype.itemsize)])
         builder.store(aggregate(builder, [after, builder.sub(left, I64(1))], kind.array.llvm), room)
-        return aggregate(
-            builder, [address, builder.icmp_signed(">", left, I64(0))], ir.LiteralStructType([ADDRESS, I1])
-        )
+        has_one = builder.icmp_signed(">", left, I64(0))
+        return aggregate(builder, [address, has_one], ir.LiteralStructType([ADDRESS, I1]))
 
     if not isinstance(kind, _RecordsLeft):
         return None

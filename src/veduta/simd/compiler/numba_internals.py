@@ -91,9 +91,8 @@ def _resolve_call(function: Any, kinds: tuple[Type, ...]) -> Any:
     if hasattr(function, "_fields"):
         result = types.BaseTuple.from_types([types.unliteral(kind) for kind in kinds], function)
         return _resolved(Operation(result, lambda b, *values: _TARGET.make_tuple(b, result, values)), kinds)
-    return _resolved(
-        next(filter(None, (meaning(*kinds) for meaning in RULES[function] if _takes(meaning, kinds))), None), kinds
-    )
+    operations = (meaning(*kinds) for meaning in RULES[function] if _takes(meaning, kinds))
+    return _resolved(next(filter(None, operations), None), kinds)
 
 
 def _takes(meaning: Any, kinds: tuple[Type, ...]) -> bool:
@@ -111,9 +110,8 @@ def _inline_call(function: Any, kinds: tuple[Type, ...]) -> Any:
     callee = translate(function, tuple(map(types.unliteral, kinds + default_kinds)))
 
     def emit(builder: Builder, *values: Value) -> Value:
-        return callee.emit_call(
-            builder, *values, *map(partial(_TARGET.get_constant_generic, builder), default_kinds, defaults)
-        )
+        constants = map(partial(_TARGET.get_constant_generic, builder), default_kinds, defaults)
+        return callee.emit_call(builder, *values, *constants)
 
     signature = _resolved(Operation(callee.descriptor.restype, emit), kinds)
     signature.callee = callee
