@@ -16,7 +16,9 @@ def exr_library() -> Any:
 def encode_exr(pixels: NDArray[np.float32]) -> bytes:
     """One channel as Y, or two to four as R, G, B and A."""
     exr, file = exr_library(), io.BytesIO()
-    planes = {"Y": pixels} if pixels.ndim == 2 else dict(zip("RGBA", pixels.transpose(2, 0, 1), strict=False))
+    # The library takes three or four channels as they lie, which saves a copy, but two only apart.
+    name = "Y" if pixels.ndim == 2 else "RGBA"[: pixels.shape[2]]
+    planes = {"R": pixels[..., 0], "G": pixels[..., 1]} if name == "RG" else {name: pixels}
     channels = {name: np.ascontiguousarray(plane) for name, plane in planes.items()}
     exr.File({"compression": exr.ZIP_COMPRESSION}, channels).write(file)
     return file.getvalue()
