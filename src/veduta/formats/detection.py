@@ -14,7 +14,7 @@ FORMAT_BY_SUFFIX = {
 _KNOWN = ", ".join(FORMAT_BY_SUFFIX)
 _OTHER_SUFFIXES = {".3ds", ".blend", ".fbx", ".iges", ".igs", ".usd", ".usda", ".usdc", ".usdz"}
 _OTHER_FORMAT = f"in a format that Veduta cannot read; export one of {_KNOWN}"
-_UTF_16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_MOST_STL_SURPLUS = 1024
 _XML_PROLOG = rb"(?s)(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+"
 _XML_SIGNATURES = {"dae": _XML_PROLOG + rb"<COLLADA\b", "urdf": _XML_PROLOG + rb"<robot\b"}
 _SIGNATURES = {
@@ -31,7 +31,6 @@ _NOT_MODELS: dict[bytes | tuple[bytes, ...], str] = {
     (b"PK\x03\x04", b"\x1f\x8b\x08", b"Rar!\x1a", b"7z\xbc\xaf"): "a compressed archive; unpack it first",
     (b"\x89PNG", b"\xff\xd8\xff"): "a picture; give the model's own file",
     (b"Kaydara FBX", b"; FBX", b"BLENDER", b"<?xml"): _OTHER_FORMAT,
-    _UTF_16_MARKS: "UTF-16 text; save it as UTF-8",
 }
 
 
@@ -57,16 +56,15 @@ def choose_format(source: Source, requested: str | None) -> str:
 
 
 def _format_of_content(source: Source, claimed: str | None) -> str | None:
-    if stl_byte_order(source.data):  # first, because its header may hold anything
-        return "stl"
-    head = source.data[:65536].removeprefix(b"\xef\xbb\xbf")
+    head = source.data[:65536]
     # A zip archive lists its files at its end.
     if head.startswith(b"PK\x03\x04") and (claimed == "3mf" or b".model" in source.data[-65536:]):
         return "3mf"
-    markup = head[2:].replace(b"\0", b"") if head.startswith(_UTF_16_MARKS) else head  # XML may be UTF-16
-    if found := _matching(_XML_SIGNATURES, markup):
+    if stl_byte_order(source.data):  # before the signatures, because its header may hold anything
+        return "stl"
+    if found := _matching(_XML_SIGNATURES, head):
         return found
-    if claimed in _XML_SIGNATURES and markup.lstrip().startswith(b"<?xml"):
+    if claimed in _XML_SIGNATURES and head.lstrip().startswith(b"<?xml"):
         return claimed
     if description := impostor(head):
         raise source.error("byte 0", f"the file is {description}")
@@ -78,9 +76,10 @@ def _matching(signatures: dict[str, bytes], head: bytes) -> str | None:
 
 
 def stl_byte_order(data: bytes) -> Literal["little", "big"] | None:
-    """The byte order in which `data` is exactly as long as a binary STL that it declares, if any."""
+    """The byte order in which `data` is as long as the binary STL that it declares, or a little longer; if any."""
     for order in ("little", "big"):
-        if len(data) == 84 + 50 * int.from_bytes(data[80:84], order) > 84:
+        count = int.from_bytes(data[80:84], order)
+        if count and 0 <= len(data) - (84 + 50 * count) <= _MOST_STL_SURPLUS:
             return order
     return None
 

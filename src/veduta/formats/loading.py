@@ -8,9 +8,10 @@ from typing import IO
 import numpy as np
 
 from veduta.errors import ModelError, SceneError
-from veduta.formats.detection import choose_format
+from veduta.formats.detection import choose_format, stl_byte_order
 from veduta.formats.references import References
 from veduta.formats.source import Source
+from veduta.formats.text import unmarked
 from veduta.heap import keep_freed_blocks
 from veduta.scene.graph import Scene
 
@@ -76,6 +77,11 @@ def _read(model: Source, format: str) -> Scene:
 
 
 def _name_and_content(source: object) -> tuple[str, bytes]:
+    name, data = _name_and_bytes(source)
+    return name, data if stl_byte_order(data) else unmarked(data)  # a binary STL may start with anything
+
+
+def _name_and_bytes(source: object) -> tuple[str, bytes]:
     if isinstance(source, bytes | bytearray | memoryview):
         return "<bytes>", bytes(source)
     if isinstance(source, str | os.PathLike):

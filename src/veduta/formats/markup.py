@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from io import BytesIO
 from typing import IO, Any
 from xml.parsers import expat
@@ -128,20 +130,16 @@ class Tag:
 
 def parse(source: Source, root: str, stream: IO[bytes] | None = None, columns: Columns | None = None) -> Tag:
     """The tree of the source, or of `stream`, whose outermost tag must be named `root`."""
-    data = source.data
-    if data.endswith((b"\n\0", b">\0")) and not data.startswith(b"\xff\xfe"):  # a C string's end, but not UTF-16
-        data = data[:-1]
-    stream, tables = stream or BytesIO(data), columns or {}
-    parser = expat.ParserCreate()
+    parser = expat.ParserCreate(None if stream else "utf-8")
     parser.buffer_text = True
-    # Files that were edited by hand often have blank lines before their declaration, which Expat refuses.
-    head = stream.read(_CHUNK_BYTES)
-    chunk = head.lstrip()
-    skipped = head.count(b"\n", 0, len(head) - len(chunk))
+    data = _as_utf_8(source.data)
+    stream, tables = stream or BytesIO(data), columns or {}
+    # Files that were edited by hand have blank lines or comments before their declaration, which Expat refuses.
+    chunk = re.sub(rb"(?s)\A((?:\s|<!--.*?-->)++)(<\?xml\s[^>]*>)", rb"\2\1", stream.read(_CHUNK_BYTES))
     open_tags = [document := Tag(source, "", {}, 1)]
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        parent, line = open_tags[-1], parser.CurrentLineNumber + skipped
+        parent, line = open_tags[-1], parser.CurrentLineNumber
         if table := tables.get(name.rpartition(":")[2]):
             row = " ".join(map(attributes.get, table, table.values())).replace("\n", " ")
             parent._rows += f"{row}\n".encode()
@@ -155,7 +153,7 @@ def parse(source: Source, root: str, stream: IO[bytes] | None = None, columns: C
     def refuse_declarations(name: str, system: str | None, public: str | None, has_declarations: bool) -> None:
         if has_declarations:
             cause = "the DOCTYPE declares entities or defaults, which can expand without limit; write them out instead"
-            raise source.error(f"line {parser.CurrentLineNumber + skipped}", cause)
+            raise source.error(f"line {parser.CurrentLineNumber}", cause)
 
     def keep_text(text: str) -> None:
         if open_tags[-1]._text or not text.isspace():
@@ -172,8 +170,11 @@ def parse(source: Source, root: str, stream: IO[bytes] | None = None, columns: C
             chunk = stream.read(max(_CHUNK_BYTES, stream.tell() - parser.CurrentByteIndex))
         parser.Parse(b"", True)
     except expat.ExpatError as error:
-        cause = "the XML ends early" if error.code in _ENDS_EARLY else f"bad XML ({expat.ErrorString(error.code)})"
-        raise source.error(f"line {error.lineno + skipped}", f"{cause}: {CUT_SHORT}") from None
+        is_complete = data and document.children and open_tags == [document]
+        if not is_complete:
+            cause = "the XML ends early" if error.code in _ENDS_EARLY else f"bad XML ({expat.ErrorString(error.code)})"
+            raise source.error(f"line {error.lineno}", f"{cause}: {CUT_SHORT}") from None
+        source.ignore(data[parser.ErrorByteIndex :])
     except (LookupError, ValueError):
         raise source.error("line 1", "the declared encoding is not supported; save the file as UTF-8") from None
     finally:
@@ -181,3 +182,12 @@ def parse(source: Source, root: str, stream: IO[bytes] | None = None, columns: C
     if [tag.name for tag in document.children] != [root]:
         raise source.error("line 1", f"the outermost tag is not <{root}>; check the file's name and its format")
     return document.children[0]
+
+
+def _as_utf_8(data: bytes) -> bytes:
+    """Editors and exporters often declare one encoding and write another, so the declaration is only the second try."""
+    declared = re.search(rb"""<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""", data[:4096])
+    for encoding in ("utf-8", declared[1].decode()) if declared else ("utf-8",):
+        with suppress(LookupError, ValueError):
+            return data if data.isascii() else data.decode(encoding).encode()
+    return data.decode("latin-1").encode()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from veduta.formats.polygons import run_starts, spans, triangulate
 from veduta.formats.source import CUT_SHORT, Source
-from veduta.formats.text import Rows, as_name, numeric_rows, plain_lines
+from veduta.formats.text import LineReader, Rows, as_name, plain_lines
 from veduta.formats.vertices import narrowed, rows_of, top_left_uv, trailing_colors, usable_normals
 from veduta.scene.geometry import Mesh, Points
 from veduta.scene.graph import Scene
@@ -49,20 +49,20 @@ def read(source: Source) -> Scene:
 
 def _tables(source: Source, text: bytes, first_line: int) -> tuple[Rows, Rows]:
     """The lines of the vertices, and of the faces."""
-    rows = numeric_rows(source, text, first_line)
-    counts = rows.values[:2]
-    if not len(rows.counts) or rows.counts[0] not in (2, 3) or not ((counts >= 0) & (counts % 1 == 0)).all():
+    lines = LineReader(source, text, first_line)
+    header = Rows.join(lines.take(1))
+    counts = header.values[:2]
+    if len(header.values) not in (2, 3) or not ((counts >= 0) & (counts % 1 == 0)).all():
         raise source.error(f"line {first_line}", f"the numbers of vertices and faces are missing: {CUT_SHORT}")
     vertex_count, face_count = map(int, counts)
     if not vertex_count:
-        raise source.error(f"line {rows.lines[0]}", "the file holds no vertices")
-    spare = len(rows.lines) - 1 - vertex_count - face_count
-    if spare < 0:
+        raise source.error(f"line {header.lines[0]}", "the file holds no vertices")
+    vertices, faces = Rows.join(lines.take(vertex_count)), Rows.join(lines.take(face_count))
+    if len(vertices.lines) + len(faces.lines) < vertex_count + face_count:
         cause = f"the data ends before the {vertex_count:,} vertices and {face_count:,} faces declared: {CUT_SHORT}"
-        raise source.error(f"line {rows.lines[-1]}", cause)
-    if spare:
-        source.note("lines after the declared vertices and faces are ignored")
-    return rows.between(1, 1 + vertex_count), rows.between(1 + vertex_count, 1 + vertex_count + face_count)
+        raise source.error(f"line {np.concatenate([header.lines, vertices.lines, faces.lines])[-1]}", cause)
+    lines.ignore_rest()
+    return vertices, faces
 
 
 def _triangles(source: Source, faces: Rows, positions: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any] | None]:

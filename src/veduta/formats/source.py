@@ -9,6 +9,7 @@ from veduta.formats.references import References
 from veduta.scene.textures import Texture
 
 CUT_SHORT = "the file is cut short or damaged; export or download it again"
+PADDING = b"\0\x1a \t\r\n"  # what editors, C programs and transfers leave at a file's end; 0x1A is Ctrl-Z
 LFS_POINTER = b"version https://git-lfs"
 LFS_ADVICE = "a Git LFS pointer; run `git lfs pull` to fetch the real file"
 
@@ -55,6 +56,11 @@ class Source:
     def note(self, remark: str) -> None:
         """Record something that was skipped or replaced."""
         self._notes[self._label + remark] = None
+
+    def ignore(self, surplus: bytes) -> None:
+        """Record that something follows the end of the model, unless it is only padding."""
+        if surplus.strip(PADDING):
+            self.note(f"{len(surplus):,} bytes after the end of the model are ignored")
 
     def omit(self, feature: str) -> None:
         """Record a feature of the file that Veduta does not draw."""

@@ -38,7 +38,7 @@ def read(source: Source) -> Scene:
     """A node for each assembly and part, with its colours, in the file's own unit."""
     if find_spec("cascadio") is None:
         raise source.error("byte 0", lacking("reading STEP", "step"))
-    text = source.data.removeprefix(b"\xef\xbb\xbf")
+    text = source.data
     _check(source, text)
     source.metres_per_unit = _metres_per_unit(text)
     scene = gltf.read(source.inside("tessellation", _tessellated(source, text)))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.formats.detection import stl_byte_order
-from veduta.formats.source import CUT_SHORT, Source
+from veduta.formats.source import CUT_SHORT, PADDING, Source
 from veduta.formats.text import Rows, as_name, blocks, plain_lines
 from veduta.formats.vertices import UNPAINTED, narrowed
 from veduta.scene.geometry import Mesh
@@ -20,7 +20,7 @@ def read(source: Source) -> Scene:
     """One mesh for each solid, with three vertices of its own for each facet."""
     scene = Scene(up="+z")
     # Binary files start with "solid" too, but unlike text they have a zero byte in their count or soon after.
-    is_text = re.match(rb"(?i)(\xef\xbb\xbf)?\s*solid", source.data) and b"\0" not in source.data[:512][:-1]
+    is_text = re.match(rb"(?i)(?:\s|#[^\r\n]*)*+solid", source.data) and b"\0" not in source.data[:512].rstrip(PADDING)
     if is_text and not stl_byte_order(source.data):
         for name, vertices in _text_solids(source):
             scene.add(_mesh(narrowed(vertices)), name=name or None)
@@ -48,8 +48,7 @@ def _binary_facets(source: Source) -> NDArray[Any]:
     end = _HEADER_BYTES + _FACET_BYTES * count
     if not np.frombuffer(data, np.uint8)[_HEADER_BYTES:end].max(initial=0):
         raise source.error("byte 80", "the file holds no triangles")
-    if held > count and data[end:].strip(b"\0 \r\n"):
-        source.note(f"{len(data) - end:,} bytes after the {count:,} declared triangles are ignored")
+    source.ignore(data[end:])
     facet = np.dtype([("normal", "f4", 3), ("corners", "f4", (3, 3)), ("attribute", "u2")])
     return np.frombuffer(data, facet.newbyteorder(order), count, _HEADER_BYTES)
 
@@ -70,23 +69,31 @@ def _facet_colors(header: bytes, attributes: NDArray[np.uint16]) -> NDArray[Any]
 
 
 def _text_solids(source: Source) -> list[tuple[str, NDArray[Any]]]:
-    pieces, facet_ends, solids = [], [], []
-    last_end = 0
+    """The name and the vertices of each solid."""
+    pieces, loop_ends, solids = [], [], []
+    last_end, unknown = 0, None
     for block in blocks(source, plain_lines(source.data)):
         if excerpt := block.take(b"vertex"):
             pieces.append(excerpt.rows(source))
-        facet_ends.append(block.skip(b"endloop"))
+        loop_ends += block.skip(b"endloop").tolist()
         for keyword in (b"facet", b"outer", b"endfacet"):
             block.skip(keyword)
         for line, keyword, remainder in block.rest():
-            if keyword == b"solid":
+            words = keyword + remainder.lower()  # exporters also write "end loop" and "outerloop"
+            if words.startswith(b"solid"):
                 solids.append((line, as_name(remainder)))
-            elif keyword.startswith(b"endsolid") or (keyword == b"end" and remainder.lower().startswith(b"solid")):
+            elif words.startswith(b"endsolid"):
                 last_end = line
-            elif keyword != b"color":
-                raise source.error(f"line {line}", f"{as_name(keyword[:40])!r} is not an STL keyword: {CUT_SHORT}")
+            elif words == b"endloop":
+                loop_ends.append(line)
+            elif not words.startswith((b"facet", b"outerloop", b"endfacet", b"color")):
+                unknown = unknown or (line, as_name(keyword[:40]))
+    if unknown:
+        if not 0 < last_end < unknown[0]:
+            raise source.error(f"line {unknown[0]}", f"{unknown[1]!r} is not an STL keyword: {CUT_SHORT}")
+        source.note("lines after the last 'endsolid' are ignored")
 
-    vertices, ends = Rows.join(pieces), np.concatenate(facet_ends)
+    vertices, ends = Rows.join(pieces), np.sort(np.array(loop_ends, np.int32))
     vertices.refuse(source, vertices.counts != 3, f"a vertex has {{count}} numbers instead of 3: {CUT_SHORT}")
     if not solids or not len(vertices.lines):
         raise source.error("line 1", "the file holds no triangles")

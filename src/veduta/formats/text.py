@@ -1,16 +1,18 @@
 """Read lines of numbers in bulk. Text is taken a block at a time, so scratch arrays stay small and in cache."""
 
 import re
-from collections.abc import Iterator, Sequence
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from veduta.formats.source import CUT_SHORT, Source
+from veduta.formats.source import CUT_SHORT, PADDING, Source
 
 BLOCK_BYTES = 1 << 18
 _NEWLINE, _SPACE = b"\n "
+_MOST_PADDING = 4096
 _EXACT_DIGITS = 15
 _POWERS_OF_TEN = np.array([10**power for power in range(_EXACT_DIGITS + 1)], np.float64)
 
@@ -23,11 +25,10 @@ class Rows(NamedTuple):
     lines: NDArray[np.int32]  # each row's line in the file, from 1
 
     @staticmethod
-    def join(pieces: Sequence["Rows"]) -> "Rows":
+    def join(pieces: Iterable["Rows"]) -> "Rows":
         """The rows of all the pieces, in order."""
-        if not pieces:
-            return Rows(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int32))
-        return Rows(*(np.concatenate(field) for field in zip(*pieces, strict=True)))
+        fields = [np.concatenate(field) for field in zip(*pieces, strict=True)]
+        return Rows(*fields) if fields else Rows(np.empty(0), np.empty(0, np.int32), np.empty(0, np.int32))
 
     def columns(self, first: int, stop: int, fill: float = 0) -> NDArray[Any]:
         """Values `first` to `stop` of every row as a table, with `fill` where a row is too short."""
@@ -36,11 +37,6 @@ class Rows(NamedTuple):
         starts, wanted = np.cumsum(self.counts) - self.counts, np.arange(first, stop)
         return np.where(wanted < self.counts[:, None], self.values.take(starts[:, None] + wanted, mode="clip"), fill)
 
-    def between(self, first: int, stop: int) -> "Rows":
-        """Rows `first` to `stop`."""
-        start, counts = self.counts[:first].sum(), self.counts[first:stop]
-        return Rows(self.values[start : start + counts.sum()], counts, self.lines[first:stop])
-
     def refuse(self, source: Source, faulty: NDArray[np.bool_], cause: str) -> None:
         """Raise at the first faulty row. `cause` may hold {count}, that row's length."""
         if faulty.any():
@@ -48,9 +44,22 @@ class Rows(NamedTuple):
             raise source.error(f"line {self.lines[row]}", cause.format(count=self.counts[row]))
 
 
+def unmarked(data: bytes) -> bytes:
+    """`data` without its byte-order mark. If that says UTF-16, as Windows tools write it, the text becomes UTF-8."""
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    return data.removeprefix(BOM_UTF8).removeprefix(BOM_UTF8)  # a tool that does not know the mark adds a second
+
+
 def plain_lines(data: bytes) -> bytes:
-    """`data` without a byte-order mark or an end-of-file character, and with Unix line endings."""
-    data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a").removesuffix(b"\0")
+    """`data` with Unix line endings, and without padding at its end or the marks of files that were joined."""
+    tail = data[-_MOST_PADDING:]
+    tail = tail[len(tail.rstrip(PADDING)) :]
+    # Zeros that start within a line, or go on for long, stand for data that a download never filled in.
+    if tail.strip() and len(tail) < _MOST_PADDING and not tail.lstrip(b" \t").startswith(b"\0\0"):
+        data = data[: -len(tail)] + tail.translate(None, b"\0\x1a")
+    if BOM_UTF8[:1] in data:  # one byte is far quicker to look for than three
+        data = data.replace(BOM_UTF8, b"")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
@@ -77,10 +86,28 @@ def blocks(source: Source, text: bytes, first_line: int = 1) -> Iterator["Block"
         start, first_line = stop, first_line + len(block.unread)
 
 
-def numeric_rows(source: Source, text: bytes, first_line: int) -> Rows:
-    """The numbers on every line of `text`, blank lines and comments aside."""
-    filled = (block for block in blocks(source, text, first_line) if block.unread.any())
-    return Rows.join([block.take_next(len(block.unread)).rows(source) for block in filled])
+class LineReader:
+    """Hands out the lines of a text in order, blank lines and comments aside."""
+
+    def __init__(self, source: Source, text: bytes, first_line: int) -> None:
+        self._source = source
+        self._blocks = blocks(source, text, first_line)
+        self._block = next(self._blocks, None)
+
+    def take(self, count: int, dtype: type = np.float64) -> Iterator[Rows]:
+        """The numbers on the next `count` lines, or on as many as are left, a block at a time."""
+        while count and (block := self._unfinished_block()):
+            yield (rows := block.take_next(count).rows(self._source, dtype))
+            count -= len(rows.lines)
+
+    def ignore_rest(self) -> None:
+        if self._unfinished_block():
+            self._source.note("lines after the rows that the header declares are ignored")
+
+    def _unfinished_block(self) -> "Block | None":
+        while self._block and not self._block.unread.any():
+            self._block = next(self._blocks, None)
+        return self._block
 
 
 class Block:
@@ -152,7 +179,7 @@ class Excerpt(NamedTuple):
         """The same lines, up to any "#"."""
         if b"#" not in self.text:
             return self
-        text = re.sub(rb"1\.#(?:QNAN|SNAN|IND|INF)\S*", b"nan", self.text)  # as Microsoft's printf spells it
+        text = re.sub(rb"1\.#[QSIJR][A-Z\d]*(?:e[-+]\d+)?\b", b"nan", self.text)  # Microsoft's 1.#QNAN, even rounded
         return Excerpt(re.sub(rb"#.*", b"", text), self.lines)
 
     def counts(self, positions: NDArray[np.intp]) -> NDArray[np.int32]:
@@ -218,5 +245,9 @@ def _parse(text: bytes, dtype: type, count: int) -> NDArray[Any] | None:
         # Before version 2.3, NumPy stops at a bad word without an error. The extra 0 shows that it reached the end.
         values: NDArray[Any] = np.fromstring(text.replace(b",", b".") + b" 0", dtype, sep=" ")
     except (ValueError, DeprecationWarning):
-        return None
-    return values[:-1] if len(values) == count + 1 else None
+        values = np.empty(0)
+    if len(values) == count + 1:
+        return values[:-1]
+    # Scripts write whole numbers as 3.0 or 3e+00. In a whole number, a comma might mark thousands.
+    floats = None if dtype is np.float64 or b"," in text else _parse(text, np.float64, count)
+    return floats.astype(dtype) if floats is not None and ((floats % 1 == 0) & (abs(floats) < 2**53)).all() else None

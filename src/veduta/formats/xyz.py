@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.formats.source import CUT_SHORT, Source
-from veduta.formats.text import Rows, as_name, numeric_rows, plain_lines
+from veduta.formats.text import LineReader, Rows, as_name, plain_lines
 from veduta.formats.vertices import narrowed, unit_colors
 from veduta.scene.geometry import Points
 from veduta.scene.graph import Scene
@@ -43,7 +43,7 @@ def _rows(source: Source, text: bytes, example: bytes, first_line: int) -> Rows:
     has_decimal_commas = len(words) >= 3 and all(re.fullmatch(rb"[^,]+(,[^,]+)?", word) for word in words)
     separators = b';"' if has_decimal_commas else b';",'
     text = text.translate(bytes.maketrans(separators, b" " * len(separators)))
-    rows = numeric_rows(source, text, first_line)
+    rows = Rows.join(LineReader(source, text, first_line).take(len(text)))
     if rows.counts[0] < 3:
         raise source.error(f"line {first_line}", "a point needs x, y and z")
     # A number on its own counts the points of the next scan.

@@ -15,14 +15,16 @@ def unpack(source: Source) -> tuple[Fields, memoryview | None]:
     chunks = _chunks(source) if source.data.startswith(b"glTF") else {b"JSON": memoryview(source.data)}
     if b"JSON" not in chunks:
         raise source.error(f"byte {_HEADER.size}", f"there is no JSON chunk: {CUT_SHORT}")
-    text = str(chunks[b"JSON"], "utf-8-sig", "surrogateescape").rstrip("\0\x1a")
+    text = str(chunks[b"JSON"], "utf-8-sig", "surrogateescape")
     try:
-        document = Fields(source, json.loads(text, strict=False))
+        values, end = json.JSONDecoder(strict=False).raw_decode(text, len(text) - len(text.lstrip()))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise source.error(place, f"the JSON is not valid ({error.msg.removesuffix(' at')}): {CUT_SHORT}") from None
     except (RecursionError, ValueError):
         raise source.error("JSON", "it is nested too deeply, or holds a number thousands of digits long") from None
+    source.ignore(text[end:].encode(errors="surrogateescape"))
+    document = Fields(source, values)
     if "asset" not in document:
         raise document.error("this JSON has no 'asset', so it is not glTF")
     _check_version(source, "asset", document.child("asset").text("version", "2.0"))

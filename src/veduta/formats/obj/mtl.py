@@ -12,7 +12,7 @@ from veduta.formats.detection import impostor
 from veduta.formats.obj.maps import NUMBER, Maps, floats
 from veduta.formats.obj.statements import without_comment
 from veduta.formats.source import Source
-from veduta.formats.text import as_name, as_path, plain_lines
+from veduta.formats.text import as_name, as_path, plain_lines, unmarked
 from veduta.formats.vertices import unit_colors
 from veduta.scene.materials import Lambert, Material, Phong, Unlit
 from veduta.scene.pbr import PBR
@@ -68,7 +68,7 @@ class Library:
         if path is None:
             return False
         try:
-            text = plain_lines(path.read_bytes())
+            text = plain_lines(unmarked(path.read_bytes()))
         except OSError as error:
             self._source.note(f"{reference!r} cannot be read ({error.strerror})")
             return False

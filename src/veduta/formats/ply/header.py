@@ -44,10 +44,10 @@ class Header(NamedTuple):
 
 def read_header(source: Source) -> Header:
     """Parse and check the header."""
-    if not re.match(rb"(?i)(\xef\xbb\xbf)?\s*ply\s", source.data):
+    if not re.match(rb"(?i)\s*ply\s", source.data):
         raise source.error("line 1", "a PLY file starts with 'ply', and this does not; check its name and its format")
     # Only one line ending belongs to the header: binary data can look like white space.
-    end = re.search(rb"[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)", source.data)
+    end = re.search(rb"(?i)[\r\n][ \t]*end_header[ \t]*(\r\n|\n|\r|\Z)", source.data)
     if end is None:
         raise source.error(f"byte {len(source.data)}", f"the header has no 'end_header': {CUT_SHORT}")
 
@@ -56,7 +56,7 @@ def read_header(source: Source) -> Header:
     elements: list[Element] = []
     for number, line in enumerate(lines, 1):
         match as_name(line).lower().split():
-            case ["format", name, _] if name in _BYTE_ORDERS:
+            case ["format", name, *_] if name in _BYTE_ORDERS:
                 encoding = name
             case ["comment", "texturefile", _, *_] if len(words := line.split(None, 2)) == 3:
                 textures.append(as_path(words[2]))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from veduta.formats.ply.header import Element, Header
 from veduta.formats.polygons import Indices, run_starts, spans
 from veduta.formats.source import CUT_SHORT, Source
-from veduta.formats.text import Block, Rows, blocks, plain_lines
+from veduta.formats.text import LineReader, Rows, plain_lines
 
 
 class Table(NamedTuple):
@@ -52,27 +52,21 @@ def _cut_short(source: Source, element: Element) -> Exception:
 
 
 def _text_tables(source: Source, header: Header, elements: list[Element]) -> Iterator[tuple[str, Table]]:
-    remaining = blocks(source, plain_lines(source.data[header.size :]), header.lines + 1)
-    block: Block | None = next(remaining, None)
+    lines = LineReader(source, plain_lines(source.data[header.size :]), header.lines + 1)
     for element in elements:
         whole = all(item.type.kind != "f" for item in element.properties)  # these parse twice as fast
         tables, needed = [], element.rows
-        while needed:
-            if block is None:
-                raise _cut_short(source, element)
-            if block.unread.any():
-                rows = block.take_next(needed).rows(source, np.int64 if whole else np.float64)
-                tables.append(_text_table(source, element, rows))
-                needed -= len(rows.counts)
-            else:
-                block = next(remaining, None)
+        for rows in lines.take(element.rows, np.int64 if whole else np.float64):
+            tables.append(_text_table(source, element, rows))
+            needed -= len(rows.lines)
+        if needed:
+            raise _cut_short(source, element)
         values, lengths = (
             {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
             for pieces in zip(*tables, strict=True)
         )
         yield element.name, Table(values, lengths)
-    if (block and block.unread.any()) or any(later.unread.any() for later in remaining):
-        source.note("lines after the rows that the header declares are ignored")
+    lines.ignore_rest()
 
 
 def _text_table(source: Source, element: Element, rows: Rows) -> Table:
@@ -106,8 +100,7 @@ def _binary_tables(source: Source, header: Header, elements: list[Element]) -> I
             raise _cut_short(source, element)
         table, offset = _even_table(source, element, offset) or _ragged_table(source, element, offset)
         yield element.name, table
-    if source.data[offset:].strip(b"\0 \r\n"):
-        source.note(f"{len(source.data) - offset:,} bytes after the data that the header declares are ignored")
+    source.ignore(source.data[offset:])
 
 
 def _even_table(source: Source, element: Element, offset: int) -> tuple[Table, int] | None:
