@@ -8,7 +8,7 @@ import pytest
 
 import veduta as vd
 from tests.formats.documents import DAE_INSTANCE, dae, joint, link, model_3mf, package, robot
-from tests.formats.samples import PLY_VERTICES, binary_stl, geometries, ply, refusal
+from tests.formats.samples import PLY_VERTICES, binary_stl, geometries, ply, png, refusal
 
 CAPPED = """
 import resource, sys
@@ -71,6 +71,14 @@ def test_the_limit_on_expansion_can_be_changed(monkeypatch):
     assert "VEDUTA_MAX_EXPANDED_GB" in refusal(archive)
     monkeypatch.setenv("VEDUTA_MAX_EXPANDED_GB", "0.002")
     assert len(geometries(vd.load(archive))) == 1
+
+
+def test_a_texture_that_many_groups_share_counts_once(monkeypatch):
+    group = '<m:texture2dgroup id="{}" texid="2"><m:tex2coord u="0" v="0"/></m:texture2dgroup>'
+    resources = '<m:texture2d id="2" path="/3D/a.png"/>' + "".join(map(group.format, range(3, 23)))
+    archive = package(model_3mf(resources, attributes='pid="22"'), {"3D/a.png": png() + bytes(10**5)})
+    monkeypatch.setenv("VEDUTA_MAX_EXPANDED_GB", "0.001")
+    assert geometries(vd.load(archive))[0].material.texture.size == (2, 2)
 
 
 def test_deep_hierarchies():

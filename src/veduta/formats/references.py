@@ -20,6 +20,8 @@ class References:
         self._root = root
         self._beside: Path | None = None
         self._listings: dict[Path, dict[str, str]] = {}
+        self._folders: dict[str, Path | None] = {}
+        self._found: dict[tuple[str, Path | None], Path | None] = {}
 
     @property
     def advice(self) -> str:
@@ -40,14 +42,18 @@ class References:
         Windows separators and the wrong letter case are accepted. A path that leads nowhere, or somewhere
         forbidden, is tried again by its last parts in the permitted places.
         """
-        if "\0" in reference:
-            return None
-        beside = beside or self._beside
+        key = reference, beside or self._beside
+        if key not in self._found:
+            self._found[key] = None if "\0" in reference else self._search(*key)
+        return self._found[key]
+
+    def _search(self, reference: str, beside: Path | None) -> Path | None:
         folders = [beside.parent, *self._homes] if beside else self._homes
         for candidate in self._candidates(reference.replace("\\", "/"), folders):
             try:
                 # Check the name before touching it (it could be a network share), and again after following links.
-                path = self._match_case(Path(os.path.normpath(candidate)))
+                written, name = os.path.split(os.path.normpath(candidate))
+                path = (folder := self._match_case(written)) and folder / self._spelling(folder, name)
                 if path and self._permitted_folder(Path(os.path.realpath(path))) and path.is_file():
                     return path
             except (OSError, ValueError):  # not a name that this system can hold
@@ -79,13 +85,14 @@ class References:
     def _permitted_folder(self, path: Path) -> Path | None:
         return next((folder for folder in self._permitted if path.is_relative_to(folder)), None)
 
-    def _match_case(self, path: Path) -> Path | None:
-        """`path` as the disk spells it, or None if it lies outside the permitted places."""
-        found = self._permitted_folder(path)
-        if found is not None:
-            for part in path.relative_to(found).parts:
-                found /= self._spelling(found, part)
-        return found
+    def _match_case(self, written: str) -> Path | None:
+        """The folder as the disk spells it, or None if it is missing or lies outside the permitted places."""
+        if written not in self._folders:
+            if found := self._permitted_folder(Path(written)):
+                for part in Path(written).relative_to(found).parts:
+                    found /= self._spelling(found, part)
+            self._folders[written] = found if found and os.path.lexists(found) else None
+        return self._folders[written]
 
     def _spelling(self, folder: Path, name: str) -> str:
         if os.path.lexists(folder / name):

@@ -120,6 +120,19 @@ def share_corners(
     return corners, originals, {name: table[rows[examples]] for name, (table, rows) in attributes.items()}
 
 
+def rows_by_key(keys: list[NDArray[Any]]) -> list[tuple[list[int], Indices | slice]]:
+    """Each distinct combination of keys with the rows that have it, in the order in which they first appear."""
+    if not len(keys[0]):
+        return []
+    varying = [key for key in keys if (key != key[0]).any()]
+    if not varying:
+        return [([int(key[0]) for key in keys], slice(None))]
+    order = np.lexsort(varying)
+    changes = np.logical_or.reduce([np.diff(key[order]) != 0 for key in varying])
+    runs = sorted(np.split(order, np.flatnonzero(changes) + 1), key=lambda rows: rows[0])
+    return [([int(key[rows[0]]) for key in keys], rows) for rows in runs]
+
+
 def rows_of(array: NDArray[Any] | None, rows: Indices | slice) -> NDArray[Any] | None:
     """Some rows of an attribute that may be absent."""
     return None if array is None else array[rows]

@@ -54,7 +54,7 @@ def test_meshopt_filters():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"count": 10**9}, "1,000,000,000 rows are declared, but"),
+        ({"count": 10**9}, "cannot hold the 1,000,000,000 rows"),
         ({"byteLength": 9}, "the meshopt data cannot be decoded"),
         ({"byteStride": 5}, "the meshopt data cannot be decoded"),
         ({"byteStride": 10**12}, "expands to over 2 GB"),

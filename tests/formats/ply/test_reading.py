@@ -35,6 +35,17 @@ def test_coordinates_on_faces(encoding, tmp_path):
     assert mesh.material.texture.image == png()
 
 
+def test_each_texture_gets_a_mesh(encoding, tmp_path):
+    rows = [(3, 0, 1, 2, 6, *[0] * 6, number) for number in (1, 0, 1, 7)]
+    faces = ("face", ["list uchar int vertex_indices", "list uchar float texcoord", "int texnumber"], "B3iB6fi", rows)
+    for name in "ab":
+        (tmp_path / f"{name}.png").write_bytes(png())
+    data = ply(encoding, PLY_VERTICES, faces, comments=["comment TextureFile a.png", "comment TextureFile b.png"])
+    meshes = [node.thing for node in vd.load(data, root=tmp_path).children]
+    found = [(len(mesh.faces), mesh.material and mesh.material.texture.name) for mesh in meshes]
+    assert found == [(2, "b.png"), (1, "a.png"), (1, None)]
+
+
 def test_point_cloud(encoding):
     vertices = ("vertex", [*RGB, "double z", "double y", "double x"], "3B3d", [(255, 51, 0, 3, 2, 1e7 + 0.001)])
     points = only(ply(encoding, vertices, ("face", PLY_FACES[1], "", [])))

@@ -26,13 +26,13 @@ def stored_values(buffers: Buffers, accessor: Fields, *types: str) -> NDArray[An
         stride = accessor.follow("bufferView", "bufferViews").whole("byteStride", 0)
         values = _table(buffers, accessor, count, width, dtype, stride)
     else:
-        buffers.reserve(accessor, count * width * dtype.itemsize)
+        accessor.reserve(count * width * dtype.itemsize)
         values = np.zeros((count, width), dtype)
     if "sparse" in accessor:
         sparse = accessor.child("sparse")
         changed, indices = sparse.whole("count"), sparse.child("indices")
         rows = checked_indices(indices, _table(buffers, indices, changed, 1, _component_type(indices)), count)
-        buffers.reserve(accessor, values.nbytes if "bufferView" in accessor else 0)
+        accessor.reserve(values.nbytes if "bufferView" in accessor else 0)
         values = values.copy()
         values[rows] = _table(buffers, sparse.child("values"), changed, width, dtype)
     return values
@@ -49,7 +49,7 @@ def as_floats(values: NDArray[Any], normalized: bool) -> NDArray[np.float32]:
 def finite_values(buffers: Buffers, accessor: Fields, kind: str) -> NDArray[np.float64]:
     """A copy of what an accessor stands for, which must be free of NaN and infinity."""
     stored = stored_values(buffers, accessor, kind)
-    buffers.reserve(accessor, 8 * stored.size)
+    accessor.reserve(8 * stored.size)
     values = as_floats(stored, accessor.flag("normalized")).astype(np.float64)
     if not np.isfinite(values).all():
         raise accessor.error(f"it holds NaN or infinity: {CUT_SHORT}")

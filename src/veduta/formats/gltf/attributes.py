@@ -33,7 +33,7 @@ class Attributes:
             self.indices = checked_indices(accessor, stored_values(buffers, accessor, "SCALAR"), self._count)
         else:
             self.indices = np.arange(self._count, dtype=np.int32)
-        buffers.reserve(primitive, self.indices.nbytes)
+        primitive.reserve(self.indices.nbytes)
 
         # Some exporters give all the primitives of a mesh one set of vertices. Each then keeps only its own.
         self._rows: Indices | slice = slice(None)
@@ -45,7 +45,7 @@ class Attributes:
 
     def make_points(self) -> None:
         """Give each index a vertex of its own, as `Points` has no indices."""
-        self._rows = np.arange(self._count, dtype=np.int32)[self._rows][self.indices]
+        self._rows = self.indices if isinstance(self._rows, slice) else self._rows[self.indices]
 
     def read(self, name: str, *types: str, normalized: bool | None = None) -> NDArray[np.float32]:
         """An attribute that has one of the `types`. `normalized` overrides what the file says."""
@@ -61,7 +61,7 @@ class Attributes:
         if len(values) != self._count:
             raise owner.error(f"{name} has {len(values):,} rows but the primitive has {self._count:,} vertices")
         count = self._count if isinstance(self._rows, slice) else len(self._rows)
-        self._buffers.reserve(accessor, 4 * count * values.shape[1])
+        accessor.reserve(4 * count * values.shape[1])
         return as_floats(values[self._rows], accessor.flag("normalized") if normalized is None else normalized)
 
     def _stored(self, name: str, *types: str) -> NDArray[Any]:
@@ -79,7 +79,7 @@ class Attributes:
         size = _DRACO_BYTES_PER_VERTEX * self._accessors.follow("POSITION", "accessors").whole("count")
         if "indices" in primitive:
             size += _DRACO_BYTES_PER_INDEX * primitive.follow("indices", "accessors").whole("count")
-        self._buffers.reserve(draco, size)
+        draco.reserve(size)
         data = bytes(self._buffers.view(draco))
         try:
             return DracoPy.decode(data)

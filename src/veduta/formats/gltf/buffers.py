@@ -14,7 +14,7 @@ _WIDENING = 4  # a stored byte may fairly become a float
 
 
 class Buffers:
-    """Reads each buffer when it is first needed, and keeps count of the data made from them."""
+    """Reads each buffer when it is first needed."""
 
     def __init__(self, binary_chunk: memoryview | None) -> None:
         self._binary_chunk = binary_chunk
@@ -31,16 +31,12 @@ class Buffers:
             self._decoded[view] = self._decode_meshopt(compressed)
         return self._decoded[view]
 
-    def reserve(self, owner: Fields, size: int) -> None:
-        """Call before allocating `size` bytes: compressed, sparse or reused data can ask for any amount."""
-        owner.source.reserve(owner.place, size)
-
     def _stored(self, view: Fields) -> memoryview:
         buffer = view.follow("buffer", "buffers")
         uri = buffer.text("uri", "")
         if uri not in self._contents:
             self._contents[uri] = self._read(buffer)
-            self.reserve(buffer, -_WIDENING * len(self._contents[uri]))
+            buffer.reserve(-_WIDENING * len(self._contents[uri]))  # what is really stored raises the limit
         content, start = self._contents[uri], view.whole("byteOffset", 0)
         end = start + view.whole("byteLength")
         if end > len(content):
@@ -55,10 +51,8 @@ class Buffers:
         filter: Any = compressed.text("filter", "NONE")
         data = bytes(self._stored(compressed))
         if count > _MOST_MESHOPT_ROWS_IN_A_BYTE * len(data):
-            raise compressed.error(
-                f"{count:,} rows are declared, but {len(data):,} bytes cannot hold them: {CUT_SHORT}"
-            )
-        self.reserve(compressed, count * stride)
+            raise compressed.error(f"{len(data):,} bytes cannot hold the {count:,} rows declared: {CUT_SHORT}")
+        compressed.reserve(count * stride)
         try:
             return memoryview(meshopt.decode_gltf_buffer(data, count, stride, mode, filter).ravel().view("u1"))
         except (ValueError, RuntimeError) as error:

@@ -17,14 +17,12 @@ from veduta.scene.skins import Influences, Skin
 _MORPHED = {"POSITION": "vertices", "NORMAL": "normals", "TANGENT": "tangents"}
 
 
-def read_deformation(
-    buffers: Buffers, primitive: Fields, attributes: Attributes, geometry: Geometry
-) -> Deformation | None:
+def read_deformation(primitive: Fields, attributes: Attributes, geometry: Geometry) -> Deformation | None:
     """The morph targets and joint weights of a primitive, if it has either."""
     targets = tuple(_target(target, attributes) for target in primitive.children("targets"))
     influences = _influences(primitive, attributes)
     if influences is not None:
-        buffers.reserve(primitive, influences.nbytes)
+        primitive.reserve(influences.nbytes)
     return Deformation(geometry, len(geometry.vertices), targets, influences) if targets or influences else None
 
 
@@ -56,7 +54,7 @@ def read_weights(node: Fields) -> tuple[float, ...]:
 def read_skin(buffers: Buffers, entry: Fields, nodes: Mapping[Fields, Node]) -> Skin:
     """The skin, on the `nodes` that were made from each entry."""
     joints = tuple(nodes[joint] for joint in entry.follow_all("joints", "nodes"))
-    buffers.reserve(entry, 128 * len(joints))
+    entry.reserve(128 * len(joints))
     matrices = np.tile(np.eye(4), (len(joints), 1, 1))
     if "inverseBindMatrices" in entry:
         by_column = finite_values(buffers, entry.follow("inverseBindMatrices", "accessors"), "MAT4")

@@ -34,13 +34,17 @@ class Fields:
         """The error to raise for a fault in this object."""
         return self.source.error(self.place or "top level", cause)
 
+    def reserve(self, size: int) -> None:
+        """Call before allocating `size` bytes for this object: compressed or reused data can ask for any amount."""
+        self.source.reserve(self.place, size)
+
     def child(self, key: str) -> "Fields":
         """A nested object, empty if it is absent."""
         return Fields(self.source, self._get(key, {}), self._place_of(key), self._document)
 
     def extension(self, name: str) -> "Fields | None":
         """This object's data for an extension, if it has any."""
-        if "extensions" not in self or name not in (extensions := self.child("extensions")):
+        if "extensions" not in self._values or name not in (extensions := self.child("extensions")):
             return None
         return extensions.child(name)
 

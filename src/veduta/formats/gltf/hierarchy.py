@@ -6,6 +6,11 @@ from veduta.formats.gltf.fields import Fields, distinct_names
 from veduta.scene.layout import MOST_NODES
 
 INSTANCING = "EXT_mesh_gpu_instancing"
+INSTANCE_ATTRIBUTES = {
+    "TRANSLATION": ("position", "VEC3"),
+    "ROTATION": ("rotation", "VEC4"),
+    "SCALE": ("scale", "VEC3"),
+}
 
 Family = dict[Fields, Fields | None]
 """Nodes with the parent of each. Parents come first."""
@@ -72,9 +77,10 @@ def _walk(roots: list[Fields]) -> Iterator[tuple[Fields, Fields | None]]:
 
 def instance_accessors(entry: Fields) -> dict[str, Fields]:
     """The accessors that place the instances of a node's mesh, by attribute."""
-    attributes = entry.child("extensions").child(INSTANCING).child("attributes")
-    names = "TRANSLATION", "ROTATION", "SCALE"
-    return {name: attributes.follow(name, "accessors") for name in names if name in attributes}
+    if (instancing := entry.extension(INSTANCING)) is None:
+        return {}
+    attributes = instancing.child("attributes")
+    return {name: attributes.follow(name, "accessors") for name in INSTANCE_ATTRIBUTES if name in attributes}
 
 
 def _node_count(entry: Fields) -> int:

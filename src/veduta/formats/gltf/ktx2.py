@@ -6,7 +6,6 @@ from typing import Any
 from numpy.typing import NDArray
 
 from veduta.extras import lacking
-from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.fields import Fields
 from veduta.scene.textures import check_size, read_file
 
@@ -17,7 +16,7 @@ def is_ktx2(content: Path | bytes) -> bool:
     return content.suffix.lower() == ".ktx2" if isinstance(content, Path) else content.startswith(_IDENTIFIER)
 
 
-def decode_ktx2(buffers: Buffers, image: Fields, content: Path | bytes, name: str) -> NDArray[Any] | None:
+def decode_ktx2(image: Fields, content: Path | bytes, name: str) -> NDArray[Any] | None:
     """The RGBA pixels of the largest level, or None if the image is damaged."""
     try:
         import opengl_basisu
@@ -26,7 +25,7 @@ def decode_ktx2(buffers: Buffers, image: Fields, content: Path | bytes, name: st
     try:
         texture = opengl_basisu.open(read_file(content, "image") if isinstance(content, Path) else content)
         check_size(texture.width, texture.height, "image")
-        buffers.reserve(image, 4 * texture.width * texture.height)
+        image.reserve(4 * texture.width * texture.height)
         return texture.transcode(opengl_basisu.Target.RGBA8).data
     except ValueError as error:  # both the library's errors and SceneError
         image.source.note(f"the texture {name!r} is left out ({error})")

@@ -68,13 +68,13 @@ class Meshes:
         else:
             geometry = _strokes(attributes, elements, self._materials.for_strokes(primitive))
             variants = self._variants(primitive, self._materials.for_strokes)
-        return Part(geometry, read_deformation(self._buffers, primitive, attributes, geometry), variants)
+        return Part(geometry, read_deformation(primitive, attributes, geometry), variants)
 
     def _variants(self, primitive: Fields, read: Callable[[Fields], Material | None]) -> dict[str, Material | None]:
         """The primitive's material in each variant; nothing if it is the same in all."""
         if not (mappings := primitive.child("extensions").child(VARIANTS).children("mappings")):
             return {}
-        self._buffers.reserve(primitive, 64 * len(self._variant_names))
+        primitive.reserve(64 * len(self._variant_names))
         materials: dict[str, Material | None] = dict.fromkeys(self._variant_names.values())
         for mapping in mappings:
             for variant in mapping.follow_all("variants", "variants", self._variant_table):

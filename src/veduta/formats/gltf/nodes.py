@@ -10,7 +10,7 @@ from veduta.formats.gltf.accessors import finite_values
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.deformations import read_skin, read_weights
 from veduta.formats.gltf.fields import Fields
-from veduta.formats.gltf.hierarchy import INSTANCING, Family, instance_accessors
+from veduta.formats.gltf.hierarchy import INSTANCE_ATTRIBUTES, INSTANCING, Family, instance_accessors
 from veduta.formats.gltf.meshes import Meshes, Part
 from veduta.formats.gltf.optics import read_camera, read_light
 from veduta.formats.nodes import add_parts
@@ -20,11 +20,6 @@ from veduta.scene.skins import Skin
 LIGHTS, VISIBILITY = "KHR_lights_punctual", "KHR_node_visibility"
 _POSED_BYTES_PER_VERTEX = 40
 _IDENTITY = tuple(np.eye(4).ravel().tolist())
-_INSTANCE_ATTRIBUTES = {
-    "TRANSLATION": ("position", "VEC3"),
-    "ROTATION": ("rotation", "VEC4"),
-    "SCALE": ("scale", "VEC3"),
-}
 
 
 class Builder:
@@ -58,9 +53,9 @@ class Builder:
     def _add(self, parent: Node, entry: Fields) -> Node:
         """Add the node and what it holds, but not its children."""
         parts = self._parts(entry)
-        weights = read_weights(entry) if parts else ()
+        weights = read_weights(entry) if any(part.deformation for part in parts) else ()
         if weights or "skin" in entry:  # each such node gets its own posed copy
-            self._buffers.reserve(entry, _POSED_BYTES_PER_VERTEX * sum(len(part.geometry.vertices) for part in parts))
+            entry.reserve(_POSED_BYTES_PER_VERTEX * sum(len(part.geometry.vertices) for part in parts))
         else:
             parts = [part._replace(deformation=None) if part.deformation else part for part in parts]
         instances = self._instances(entry) if parts else None
@@ -77,7 +72,7 @@ class Builder:
         return self._meshes.get(entry.follow("mesh", "meshes")) if "mesh" in entry else []
 
     def _check_joints(self, entry: Fields, skin: Skin) -> None:
-        self._buffers.reserve(entry, skin.joint_from_mesh.nbytes)  # each user of a skin is posed by itself
+        entry.reserve(skin.joint_from_mesh.nbytes)  # each user of a skin is posed by itself
         for part in self._parts(entry):
             influences = part.deformation and part.deformation.influences
             if influences and influences.joint_count > len(skin.joints):
@@ -96,14 +91,15 @@ class Builder:
 
     def _instances(self, entry: Fields) -> Iterator[dict[str, Any]] | None:
         """The transform of each instance, or None if the node's mesh is not instanced."""
+        if not (accessors := instance_accessors(entry)):
+            return None
         columns = {}
-        for name, accessor in instance_accessors(entry).items():
-            option, kind = _INSTANCE_ATTRIBUTES[name]
+        for name, accessor in accessors.items():
+            option, kind = INSTANCE_ATTRIBUTES[name]
             columns[option] = finite_values(self._buffers, accessor, kind)
         if len({len(column) for column in columns.values()}) > 1:
             raise entry.error(f"the attributes of {INSTANCING} differ in length")
-        rows = zip(*columns.values(), strict=True)
-        return (dict(zip(columns, row, strict=True)) for row in rows) if columns else None
+        return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
 def _add_mesh(parent: Node, parts: list[Part], *others: Any, **fields: Any) -> Node:

@@ -52,7 +52,7 @@ class Textures:
         if content is None or not is_ktx2(content):
             return entry.source.texture(content, name, wrap, _filter(sampler))
         if (key := (content, wrap, _filter(sampler))) not in self._decoded:
-            pixels = decode_ktx2(self._buffers, image, content, name)
+            pixels = decode_ktx2(image, content, name)
             made = None if pixels is None else Texture(pixels, wrap=wrap, filter=_filter(sampler), name=name)
             self._decoded[key] = made
         return self._decoded[key]
@@ -60,7 +60,7 @@ class Textures:
     def _content_and_name(self, image: Fields) -> tuple[Path | bytes | None, str]:
         content = bytes(self._buffers.view(image)) if "bufferView" in image else embedded_data(image)
         if content is not None:
-            self._buffers.reserve(image, len(content))
+            image.reserve(len(content))
             return content, image.name or image.place
         reference = file_reference(image)
         return image.source.find(reference), reference

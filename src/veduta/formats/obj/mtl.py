@@ -13,13 +13,12 @@ from veduta.formats.obj.maps import NUMBER, Maps, floats
 from veduta.formats.obj.statements import without_comment
 from veduta.formats.source import Source
 from veduta.formats.text import as_name, as_path, plain_lines, unmarked
-from veduta.formats.vertices import unit_colors
+from veduta.formats.vertices import UNPAINTED, unit_colors
 from veduta.scene.materials import Lambert, Material, Phong, Unlit
 from veduta.scene.pbr import PBR
 from veduta.scene.textures import Texture
 
 _NO_MATERIAL = {b"", b"(null)", b"none", b"default"}
-_DEFAULT_GREY = 0.8
 _RELIEFS = (b"norm", b"map_kn", b"map_bump", b"bump")  # the first that is there counts
 _PBR_FIELDS = {
     b"pr": ("roughness", 0.5),
@@ -42,6 +41,7 @@ class Library:
         names = [name for text in statements for name in re.split(rb'(?i)(?:(?<=\.mtl)|(?<=\.mtl"))\s+', text) if name]
         outcomes = [self._read(as_path(name)) for name in dict.fromkeys(names)]
         self._is_complete = bool(outcomes) and all(outcomes)
+        self._in_lower_case = {name.lower(): value for name, value in reversed(self._definitions.items())}
 
     def material(self, name: bytes, *, has_uv: bool) -> Material | None:
         """The material for faces."""
@@ -56,9 +56,7 @@ class Library:
         return None if material is None else Unlit(material.color, opacity=material.opacity, name=material.name)
 
     def _definition(self, name: bytes) -> "_Definition | None":
-        found = self._definitions.get(name)
-        if found is None:
-            found = next((value for key, value in self._definitions.items() if key.lower() == name.lower()), None)
+        found = self._definitions.get(name) or self._in_lower_case.get(name.lower())
         if found is None and self._is_complete and name.lower() not in _NO_MATERIAL:
             self._source.note(f"the material {as_name(name)!r} is in no MTL file")
         return found
@@ -101,7 +99,7 @@ class _Definition:
         """Faces without texture coordinates ignore the maps."""
         keys = self.statements if has_uv else ()
         diffuse, mask = (self._map(key) if key in keys else None for key in (b"map_kd", b"map_d"))
-        color = self._color(b"kd", 1 if diffuse else _DEFAULT_GREY)
+        color = self._color(b"kd", 1 if diffuse else UNPAINTED[0])
         if diffuse and not any(color):  # Maya writes black where a texture takes the colour's place
             color = (1.0, 1.0, 1.0)
         # Naming the colour map again is the usual way to ask for its alpha channel, which applies anyway.

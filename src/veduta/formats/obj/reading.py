@@ -14,7 +14,7 @@ from veduta.formats.obj.statements import Statements, read_statements
 from veduta.formats.polygons import Indices, segments, triangulate
 from veduta.formats.source import Source
 from veduta.formats.text import Rows, as_name
-from veduta.formats.vertices import compact, narrowed, rows_of, share_corners, top_left_uv, unit_colors
+from veduta.formats.vertices import compact, narrowed, rows_by_key, rows_of, share_corners, top_left_uv, unit_colors
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.graph import Scene
 from veduta.scene.materials import Material
@@ -73,7 +73,7 @@ class _Model:
     def _runs(self, elements: Corners, counts: Indices, *more: NDArray[Any]) -> list[tuple[list[int], Indices | slice]]:
         """Sort the `counts` pieces of each element by object, group, material and `more` keys."""
         settings = self._statements.objects, self._statements.groups, self._statements.materials
-        return _sorted_by([*(np.repeat(setting.at(elements.lines), counts) for setting in settings), *more])
+        return rows_by_key([*(np.repeat(setting.at(elements.lines), counts) for setting in settings), *more])
 
     def _meshes(self, faces: Corners) -> Iterator[_Part]:
         order, counts = triangulate(self._positions, faces.position, faces.sizes), np.maximum(faces.sizes - 2, 0)
@@ -96,11 +96,8 @@ class _Model:
                 tables["normals"] = normals, normal_rows[rows].ravel()
             # The only mesh of a file keeps every vertex, so that they can be looked up by their numbers.
             used, corners = (np.arange(len(self._positions)), triangles) if len(runs) == 1 else compact(triangles[rows])
-            yield (
-                number,
-                group,
-                self._mesh(used, corners.ravel(), tables, paint, {"crease_angle": 0} if is_flat else {}),
-            )
+            options = {"crease_angle": 0} if is_flat else {}
+            yield number, group, self._mesh(used, corners.ravel(), tables, paint, options)
 
     def _smoothing_groups(self, faces: Corners) -> Indices:
         smoothing = self._statements.smoothing
@@ -153,16 +150,3 @@ def _vertex_colors(vertices: Rows) -> NDArray[Any] | None:
 def _whole_rows(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
     whole: NDArray[np.bool_] = flags[:, 0] & flags[:, 1] & flags[:, 2]  # ten times as fast as all(axis=1)
     return whole
-
-
-def _sorted_by(keys: list[NDArray[Any]]) -> list[tuple[list[int], Indices | slice]]:
-    """Each distinct combination of keys with the rows that have it, in the order in which they first appear."""
-    if not len(keys[0]):
-        return []
-    varying = [key for key in keys if (key != key[0]).any()]
-    if not varying:
-        return [([int(key[0]) for key in keys], slice(None))]
-    order = np.lexsort(varying)
-    changes = np.logical_or.reduce([np.diff(key[order]) != 0 for key in varying])
-    runs = sorted(np.split(order, np.flatnonzero(changes) + 1), key=lambda rows: rows[0])
-    return [([int(key[rows[0]]) for key in keys], rows) for rows in runs]

@@ -9,7 +9,16 @@ from veduta.formats.ply.header import read_header
 from veduta.formats.ply.tables import Table, read_tables
 from veduta.formats.polygons import Indices, strip_triangles, triangulate
 from veduta.formats.source import Source
-from veduta.formats.vertices import compact, narrowed, rows_of, split_seams, top_left_uv, unit_colors, usable_normals
+from veduta.formats.vertices import (
+    compact,
+    narrowed,
+    rows_by_key,
+    rows_of,
+    split_seams,
+    top_left_uv,
+    unit_colors,
+    usable_normals,
+)
 from veduta.scene.arrays import Unshared
 from veduta.scene.geometry import Geometry, Lines, Mesh, Points
 from veduta.scene.graph import Scene
@@ -153,10 +162,9 @@ def _meshes(
     faces = corners.reshape(-1, 3)
     if triangles.texture_numbers is None or len(textures) < 2 or not any(textures):
         return [mesh(slice(None), faces, next(iter(textures), None))]
-    numbers = triangles.texture_numbers.ravel().astype(np.int64)
-    by_number = dict(enumerate(textures))
+    numbers, by_number = triangles.texture_numbers.ravel().astype(np.int64), dict(enumerate(textures))
     numbers[(numbers < 0) | (numbers >= len(textures))] = -1
-    return [mesh(*compact(faces[numbers == number]), by_number.get(number)) for number in np.unique(numbers).tolist()]
+    return [mesh(*compact(faces[rows]), by_number.get(number)) for [number], rows in rows_by_key([numbers])]
 
 
 def _lines(

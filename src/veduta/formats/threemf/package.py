@@ -25,6 +25,7 @@ class Package:
             place = f"byte {len(source.data)}"
             raise source.error(place, f"the zip archive's directory is missing or wrong: {CUT_SHORT}") from None
         self._entries = {part_key(entry.filename): entry for entry in self._archive.infolist()}
+        self._contents: dict[str, bytes] = {}
 
     def __contains__(self, name: str) -> bool:
         return part_key(name) in self._entries
@@ -43,8 +44,11 @@ class Package:
             return parse(self.source.inside(name), root, stream, columns)
 
     def content(self, name: str) -> bytes:
-        with self._open(name) as stream:
-            return stream.read(self._entries[part_key(name)].file_size)  # without a size, all is inflated first
+        """A part's bytes. They are unpacked once, however many objects use them."""
+        if (key := part_key(name)) not in self._contents:
+            with self._open(name) as stream:
+                self._contents[key] = stream.read(self._entries[key].file_size)  # without a size, all is inflated first
+        return self._contents[key]
 
     @contextmanager
     def _open(self, name: str) -> Iterator[IO[bytes]]:
