@@ -1,6 +1,7 @@
 """`load`: from a path, bytes or a file object to a scene."""
 
 import os
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -77,14 +78,10 @@ def _read(model: Source, format: str) -> Scene:
 
 
 def _name_and_content(source: object) -> tuple[str, bytes]:
-    name, data = _name_and_bytes(source)
-    return name, data if stl_byte_order(data) else unmarked(data)  # a binary STL may start with anything
-
-
-def _name_and_bytes(source: object) -> tuple[str, bytes]:
+    read: Callable[[], bytes]
     if isinstance(source, bytes | bytearray | memoryview):
-        return "<bytes>", bytes(source)
-    if isinstance(source, str | os.PathLike):
+        name, read = "<bytes>", lambda: bytes(source)
+    elif isinstance(source, str | os.PathLike):
         name, read = os.fsdecode(source), Path(source).read_bytes
     elif hasattr(source, "read") and not hasattr(source, "encoding"):
         name, read = getattr(source, "name", ""), source.read
@@ -92,9 +89,10 @@ def _name_and_bytes(source: object) -> tuple[str, bytes]:
     else:
         raise SceneError(f"source must be a path, bytes or a file opened with mode 'rb', not {type(source).__name__}")
     try:
-        return name, read()
+        data = read()
     except (OSError, ValueError, EOFError) as error:
         cause = getattr(error, "strerror", None) or error
         if name.startswith(("http://", "https://")):
             cause = "Veduta does not use the network; download the file first"
         raise ModelError(f"cannot read {name[:300]!r}: {cause}") from error
+    return name, data if stl_byte_order(data) else unmarked(data)  # a binary STL may start with anything

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.formats.polygons import run_starts, spans, triangulate
-from veduta.formats.source import CUT_SHORT, Source
+from veduta.formats.source import CUT_SHORT, TOO_FEW_CORNERS, Source
 from veduta.formats.text import LineReader, Rows, as_name, plain_lines
 from veduta.formats.vertices import narrowed, rows_of, top_left_uv, trailing_colors, usable_normals
 from veduta.scene.geometry import Mesh, Points
@@ -78,7 +78,7 @@ def _triangles(source: Source, faces: Rows, positions: NDArray[Any]) -> tuple[ND
         cause = f"vertex {written[faulty][0]:g} is used, but they go from 0 to {len(positions) - 1}"
         raise source.error(f"line {np.repeat(faces.lines, sizes)[faulty][0]}", cause)
     if sizes.min() < 3:
-        source.note("faces with fewer than 3 corners are left out")
+        source.note(TOO_FEW_CORNERS)
     colors = trailing_colors(faces.values, starts + 1 + sizes, starts + faces.counts)
     owners = np.repeat(np.arange(len(sizes)), np.maximum(sizes - 2, 0))
     return corners[triangulate(positions, corners, sizes)].reshape(-1, 3), rows_of(colors, owners)

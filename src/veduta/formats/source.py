@@ -9,6 +9,7 @@ from veduta.formats.references import References
 from veduta.scene.textures import Texture
 
 CUT_SHORT = "the file is cut short or damaged; export or download it again"
+TOO_FEW_CORNERS = "faces with fewer than 3 corners are left out"
 PADDING = b"\0\x1a \t\r\n"  # what editors, C programs and transfers leave at a file's end; 0x1A is Ctrl-Z
 LFS_POINTER = b"version https://git-lfs"
 LFS_ADVICE = "a Git LFS pointer; run `git lfs pull` to fetch the real file"

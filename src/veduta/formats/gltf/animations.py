@@ -8,16 +8,12 @@ from numpy.typing import NDArray
 from veduta.formats.gltf.accessors import finite_values
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.fields import Fields, distinct_names
+from veduta.formats.gltf.hierarchy import TRANSFORMS
 from veduta.scene.animations import Animation, Track
 from veduta.scene.graph import Node
 
 _INTERPOLATIONS = {"STEP": "step", "LINEAR": "linear", "CUBICSPLINE": "cubic"}
-_PATHS = {
-    "translation": ("position", "VEC3"),
-    "rotation": ("rotation", "VEC4"),
-    "scale": ("scale", "VEC3"),
-    "weights": ("weights", "SCALAR"),
-}
+_PATHS = TRANSFORMS | {"weights": ("weights", "SCALAR")}
 
 
 def add_animations(document: Fields, buffers: Buffers, nodes: Mapping[Fields, Sequence[Node]]) -> None:

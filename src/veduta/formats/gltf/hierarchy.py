@@ -6,11 +6,8 @@ from veduta.formats.gltf.fields import Fields, distinct_names
 from veduta.scene.layout import MOST_NODES
 
 INSTANCING = "EXT_mesh_gpu_instancing"
-INSTANCE_ATTRIBUTES = {
-    "TRANSLATION": ("position", "VEC3"),
-    "ROTATION": ("rotation", "VEC4"),
-    "SCALE": ("scale", "VEC3"),
-}
+TRANSFORMS = {"translation": ("position", "VEC3"), "rotation": ("rotation", "VEC4"), "scale": ("scale", "VEC3")}
+"""For each part of a transform, the field of `Node` and the type of accessor."""
 
 Family = dict[Fields, Fields | None]
 """Nodes with the parent of each. Parents come first."""
@@ -76,11 +73,11 @@ def _walk(roots: list[Fields]) -> Iterator[tuple[Fields, Fields | None]]:
 
 
 def instance_accessors(entry: Fields) -> dict[str, Fields]:
-    """The accessors that place the instances of a node's mesh, by attribute."""
+    """The accessors that place the instances of a node's mesh, by the part of their transform."""
     if (instancing := entry.extension(INSTANCING)) is None:
         return {}
     attributes = instancing.child("attributes")
-    return {name: attributes.follow(name, "accessors") for name in INSTANCE_ATTRIBUTES if name in attributes}
+    return {part: attributes.follow(part.upper(), "accessors") for part in TRANSFORMS if part.upper() in attributes}
 
 
 def _node_count(entry: Fields) -> int:

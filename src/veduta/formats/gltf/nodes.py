@@ -10,7 +10,7 @@ from veduta.formats.gltf.accessors import finite_values
 from veduta.formats.gltf.buffers import Buffers
 from veduta.formats.gltf.deformations import read_skin, read_weights
 from veduta.formats.gltf.fields import Fields
-from veduta.formats.gltf.hierarchy import INSTANCE_ATTRIBUTES, INSTANCING, Family, instance_accessors
+from veduta.formats.gltf.hierarchy import INSTANCING, TRANSFORMS, Family, instance_accessors
 from veduta.formats.gltf.meshes import Meshes, Part
 from veduta.formats.gltf.optics import read_camera, read_light
 from veduta.formats.nodes import add_parts
@@ -19,6 +19,7 @@ from veduta.scene.skins import Skin
 
 LIGHTS, VISIBILITY = "KHR_lights_punctual", "KHR_node_visibility"
 _POSED_BYTES_PER_VERTEX = 40
+_UNMOVED = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 _IDENTITY = tuple(np.eye(4).ravel().tolist())
 
 
@@ -94,8 +95,8 @@ class Builder:
         if not (accessors := instance_accessors(entry)):
             return None
         columns = {}
-        for name, accessor in accessors.items():
-            option, kind = INSTANCE_ATTRIBUTES[name]
+        for part, accessor in accessors.items():
+            option, kind = TRANSFORMS[part]
             columns[option] = finite_values(self._buffers, accessor, kind)
         if len({len(column) for column in columns.values()}) > 1:
             raise entry.error(f"the attributes of {INSTANCING} differ in length")
@@ -117,9 +118,4 @@ def _transform(entry: Fields) -> dict[str, Any]:
         matrix = np.array(by_column).reshape(4, 4).T
         matrix[3] = 0, 0, 0, 1  # what it must be, without the exporter's rounding
         return {"matrix": matrix}
-    parts = (
-        ("position", "translation", (0, 0, 0)),
-        ("rotation", "rotation", (0, 0, 0, 1)),
-        ("scale", "scale", (1, 1, 1)),
-    )
-    return {option: entry.numbers(key, default) for option, key, default in parts if key in entry}
+    return {field: entry.numbers(part, _UNMOVED[part]) for part, (field, _) in TRANSFORMS.items() if part in entry}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.formats.obj.corners import Corners, parse_corners, resolve_corners
-from veduta.formats.source import CUT_SHORT, Source
+from veduta.formats.source import CUT_SHORT, TOO_FEW_CORNERS, Source
 from veduta.formats.text import Rows, as_name, blocks, plain_lines
 
 _FREE_FORM = {b"curv", b"curv2", b"surf"}
@@ -133,9 +133,7 @@ def _check_complete(source: Source, text: bytes, statements: Statements, unknown
     if unknown:
         source.note(f"{len(unknown):,} unknown statements are ignored, from {unknown[0][1]!r} on line {unknown[0][0]}")
     if len(faces.sizes) and faces.sizes.min() < 3:
-        source.note(
-            f"faces with fewer than 3 corners are left out, from line {faces.lines[(faces.sizes < 3).argmax()]}"
-        )
+        source.note(f"{TOO_FEW_CORNERS}, from line {faces.lines[(faces.sizes < 3).argmax()]}")
 
 
 def _is_unfinished_face(line: bytes) -> bool:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from veduta.formats.ply.header import read_header
 from veduta.formats.ply.tables import Table, read_tables
 from veduta.formats.polygons import Indices, strip_triangles, triangulate
-from veduta.formats.source import Source
+from veduta.formats.source import TOO_FEW_CORNERS, Source
 from veduta.formats.vertices import (
     compact,
     narrowed,
@@ -109,7 +109,7 @@ def _face_triangles(source: Source, faces: Table, positions: NDArray[Any]) -> _T
     indices, sizes = _index_list(source, "face", faces)
     corners = _checked(source, "face", indices, len(positions))
     if sizes.min() < 3:
-        source.note("faces with fewer than 3 corners are left out")
+        source.note(TOO_FEW_CORNERS)
     order = triangulate(positions, corners, sizes)
 
     uv = None
