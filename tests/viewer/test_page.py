@@ -7,6 +7,7 @@ from pytest import approx
 
 import veduta as vd
 from tests.viewer.visiting import CAMERA, RED, decode, middle, until
+from veduta.viewer.outline import MOST_ROWS
 
 X, Y = 260, 340  # near the middle of the picture
 MARKUP = "<img src=x onerror='window.ran = true'>"
@@ -134,13 +135,14 @@ def test_picking_hiding_and_folding(viewer, browse):
     assert not viewer.scene.find("shelf").visible
 
 
-def test_a_pick_scrolls_a_long_tree_and_not_the_panel(viewer, browse):
-    for _ in range(100):
+@pytest.mark.parametrize("others", [100, MOST_ROWS + 100])
+def test_a_pick_scrolls_a_long_tree_and_not_the_panel(viewer, browse, others):
+    for _ in range(others):
         viewer.scene.add()
     viewer.scene.find("cube").parent = viewer.scene  # now it is the last
     tab = browse(viewer)
     tab.mouse.click(X, Y)
-    expect(tab.get_by_role("treeitem", selected=True)).to_be_in_viewport()
+    expect(tab.locator("[aria-selected=true]")).to_be_in_viewport()  # searching thousands of rows by role is slow
     expect(tab.locator(".vd-picked")).to_be_in_viewport()
 
 

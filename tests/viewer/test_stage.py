@@ -1,5 +1,8 @@
 """What the page's own switches do."""
 
+import cProfile
+import pstats
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -9,6 +12,7 @@ from tests.viewer.visiting import CAMERA, CLEAR, RED, middle
 from veduta.engines.rendering import ENGINES
 from veduta.viewer.outline import MOST_ROWS, Outline
 from veduta.viewer.painting import Painter
+from veduta.viewer.quality import GOOD
 from veduta.viewer.styling import Restyler
 
 SIZE = (80, 60)
@@ -73,7 +77,20 @@ def test_a_restyled_scene_follows_its_vertex_shaders(viewer, visit, message):
     assert page.saved()[..., 3].nonzero()[1].max() < 40
 
 
-@pytest.mark.parametrize("camera", [CAMERA, vd.Camera.orthographic((1, 2, 3), (0, 0, 0), height=3)])
+def distorted(coefficients, fisheye):
+    intrinsics, pose = [[70, 0, 20], [0, 75, 45], [0, 0, 1]], vd.transform.translate((0.5, -0.4, 2.2))
+    return vd.Camera.from_opencv(intrinsics, pose, size=SIZE, distortion=coefficients, fisheye=fisheye)
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        CAMERA,
+        vd.Camera.orthographic((1, 2, 3), (0, 0, 0), height=3),
+        distorted((-0.3, 0.1, 0.01, 0.02), fisheye=False),
+        distorted((0.1, 0, 0, 0), fisheye=True),
+    ],
+)
 def test_a_pick_agrees_with_the_whole_frame(scene, camera):
     scene.add(vd.torus(), position=(0.4, 0, 0.3))
     frame = vd.render(scene, camera, size=SIZE, outputs=("object_id", "face_id", "position"))
@@ -82,6 +99,12 @@ def test_a_pick_agrees_with_the_whole_frame(scene, camera):
         hit = painter.pick(camera, (x + 0.5) / 80, (y + 0.5) / 60)
         node = frame.nodes.get(frame.object_id[y, x])
         assert hit == (node and (node, frame.face_id[y, x], approx(frame.position[y, x], abs=1e-4)))
+
+
+def test_a_pick_tells_apart_nodes_that_share_an_id(scene):
+    scene.find("cube").id = 7
+    nearer = scene.add(id=7).add(vd.box(), position=(0, 0, 1))
+    assert Painter(scene, SIZE).pick(CAMERA, 0.5, 0.5).node is nearer
 
 
 def test_a_huge_window_gets_no_more_than_4k(scene):
@@ -104,7 +127,36 @@ def test_nodes_keep_their_numbers_while_the_tree_changes(scene):
         scene.add()
     listed = outline.describe()
     assert (len(listed["rows"]), listed["more"]) == (MOST_ROWS, True)
-    assert (outline.find(rows[0]["node"]), outline.find(rows[2]["node"])) == (None, last)
+    assert (outline.find(rows[0]["node"]), outline.find(rows[1]["node"])) == (None, last.parent)
+
+
+def test_a_large_group_crowds_out_neither_its_neighbours_nor_a_picked_node():
+    scene = vd.Scene()
+    crowd, other = scene.add(name="crowd"), scene.add(name="other")
+    for _ in range(MOST_ROWS):
+        crowd.add()
+    outline, picked = Outline(scene), other.add(name="shelf").add(name="picked")
+    rows = outline.describe()["rows"]
+    assert [(row["name"], row["unlisted"]) for row in rows if row["name"]] == [("crowd", 2), ("other", 1)]
+    number = outline.reveal(picked)
+    rows = outline.describe()["rows"]
+    assert [(row["name"], row["depth"]) for row in rows[-3:]] == [("other", 0), ("shelf", 1), ("picked", 2)]
+    assert rows[-1]["node"] == number and outline.find(number) is picked
+
+
+@pytest.mark.parametrize(("display", "cull"), [("color", False), ("color", True), ("wireframe", False), ("ids", True)])
+def test_a_frame_takes_no_python_work_for_nodes_that_stay(display, cull):
+    def work(count):
+        scene, box, profile = vd.Scene(), vd.box(), cProfile.Profile()
+        nodes, painter = [scene.add(box) for _ in range(count)], Painter(scene, (8, 8))
+        painter.display, painter.cull = display, cull
+        painter.paint(CAMERA, {}, GOOD, moving=True)
+        nodes[0].position = (0, 0, 1)
+        profile.runcall(painter.paint, CAMERA, {}, GOOD, moving=True)
+        assert painter.pick(CAMERA, 0.5, 0.5).node is nodes[0]
+        return pstats.Stats(profile).total_calls
+
+    assert work(500) < work(5) + 200
 
 
 def test_the_path_engine_refines_at_rest_and_gives_way(viewer, visit):

@@ -184,3 +184,15 @@ def test_a_page_that_leaves_lets_go_of_its_keys(scene, closing, visit):
 def test_mistakes_are_refused_at_once(viewer, mistake, culprit):
     with pytest.raises(vd.SceneError, match=culprit):
         mistake(viewer)
+
+
+@pytest.mark.parametrize("options", [list(np.eye(3)), [1, True, 1.0], ["up", np.ones(3), None]])
+def test_a_choice_tells_apart_options_that_cannot_be_compared_or_are_equal(viewer, options):
+    heard = []
+    choice = viewer.choice("Axis", options, options[2], heard.append)
+    choice.operate(1)
+    assert heard[0] is options[1] and choice.describe()["value"] == 1
+
+
+def test_numpy_s_integers_make_a_slider_of_integers(viewer):
+    assert type(viewer.slider("Row", np.int64(0), 9, 3, print, step=np.int32(1)).value) is int

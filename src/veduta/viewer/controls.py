@@ -1,7 +1,11 @@
 """The sliders, buttons and other controls that a program puts on the page."""
 
 from collections.abc import Callable, Iterable
+from numbers import Integral
+from operator import is_
 from typing import Any, ClassVar
+
+import numpy as np
 
 from veduta.arguments import as_flag, as_integer, as_number, as_positive, as_text, refusal
 
@@ -62,7 +66,7 @@ class Slider(Control):
         self._low = as_number(low, "low")
         self._high = as_number(high, "high", self._low, exclusive=True)
         self._step = None if step is None else as_positive(step, "step")
-        self._whole = isinstance(low, int) and isinstance(step, int)
+        self._whole = isinstance(low, Integral) and isinstance(step, Integral)
         super().__init__(label, value, as_callback(on_change, "on_change"))
 
     def describe(self) -> dict[str, Any]:
@@ -109,15 +113,26 @@ class Choice(Control):
         super().__init__(label, value, as_callback(on_change, "on_change"))
 
     def describe(self) -> dict[str, Any]:
-        return super().describe() | {"value": self._options.index(self.value), "options": [*map(str, self._options)]}
+        return super().describe() | {"value": self._place(self.value), "options": [*map(str, self._options)]}
 
     def operate(self, sent: Any) -> None:
         super().operate(self._options[as_integer(sent, "value", 0, len(self._options) - 1)])
 
     def _checked(self, value: Any) -> Any:
-        if value not in self._options:
-            raise refusal("value", f"one of {', '.join(map(repr, self._options))}", value)
+        self._place(value)
         return value
+
+    def _place(self, value: Any) -> int:
+        """The very object comes before an equal one: arrays cannot be compared, and 1 equals True."""
+        for matches in (is_, _equal):
+            for place, option in enumerate(self._options):
+                if matches(option, value):
+                    return place
+        raise refusal("value", f"one of {', '.join(map(repr, self._options))}", value)
+
+
+def _equal(a: Any, b: Any) -> bool:
+    return np.array_equal(a, b) if np.ndarray in (type(a), type(b)) else bool(a == b)
 
 
 class Text(Control):

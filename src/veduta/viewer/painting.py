@@ -48,7 +48,7 @@ class Painter:
 
     def __init__(self, scene: vd.Scene, size: Size | None) -> None:
         self._scene = scene
-        self._restyler = Restyler(scene)
+        self._restyler, self._numberer = Restyler(scene), Restyler(scene, numbered=True)
         self._size = size
         self._window: Size = (800, 600)
         self._backdrop = "#ffffff"  # the page's colour, since a JPEG cannot be transparent
@@ -93,21 +93,37 @@ class Painter:
 
     def pick(self, camera: vd.Camera, x: float, y: float) -> Hit | None:
         """The node, face and position that are seen at these shares of the picture's width and height."""
-        width, height = size = self.size(camera)
-        view, projection = camera.resolve(self._scene, size).matrices(size)
-        # Enlarge the picture about the point until one pixel fills it, and render only that.
-        pixel_from_clip = np.diag([float(width), height, 1, 1])
-        pixel_from_clip[:2, 3] = width * (1 - 2 * x), height * (2 * y - 1)
-        narrow = vd.Camera.from_matrices(view, pixel_from_clip @ projection)
-        scene = self._restyler.styled(cull=self.cull)
+        size = self.size(camera)
+        narrow = _one_pixel_of(camera.resolve(self._scene, size), size, x, y)
+        scene = self._numberer.styled(cull=self.cull)
         with collect_warnings():
             frame = vd.render(scene, narrow, size=(1, 1), outputs=("object_id", "face_id", "position"))
-        node = self._scene.flatten().layout.nodes_by_id.get(int(frame.object_id[0, 0]))
-        return None if node is None else Hit(node, int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
+        if not (number := int(frame.object_id[0, 0])):
+            return None
+        return Hit(scene.flatten().layout.nodes[number - 1], int(frame.face_id[0, 0]), frame.position[0, 0].tolist())
 
     def _jpeg(self, frame: vd.Frame, output: str) -> bytes:
         pixels = frame.rgb(self._backdrop) if output == "color" else frame.preview(output)
         return bytes(simplejpeg.encode_jpeg(pixels, _JPEG_QUALITY, colorsubsampling="420", fastdct=True))
+
+
+def _one_pixel_of(camera: vd.Camera, size: Size, x: float, y: float) -> vd.Camera:
+    """A camera whose whole picture is one pixel of this one's, at these shares of its width and height."""
+    width, height = size
+    if lens := camera.distortion:  # which no matrix can hold
+        intrinsics, camera_from_world = camera.to_opencv(size, pixel_center=0.5)
+        intrinsics[:2, 2] -= x * width - 0.5, y * height - 0.5
+        kept: dict[str, Any] = {
+            "distortion": lens.coefficients,
+            "fisheye": lens.fisheye,
+            "near": camera.near,
+            "far": camera.far,
+        }
+        return vd.Camera.from_opencv(intrinsics, camera_from_world, size=(1, 1), pixel_center=0.5, **kept)
+    view, projection = camera.matrices(size)
+    pixel_from_clip = np.diag([float(width), height, 1, 1])
+    pixel_from_clip[:2, 3] = width * (1 - 2 * x), height * (2 * y - 1)
+    return vd.Camera.from_matrices(view, pixel_from_clip @ projection)
 
 
 def _with_samples(options: dict[str, Any], quality: Quality, moving: bool, is_watched: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from threading import Event, RLock, Thread, current_thread
 from time import monotonic
 from typing import Any
@@ -160,6 +161,8 @@ class Session:
         try:
             self._audience.publish("controls", controls=[control.describe() for control in tuple(stage.controls)])
             self._audience.publish("settings", **stage.settings())
+            if stage.outline.is_stale:
+                self._audience.publish("tree", **stage.outline.describe())
             if stale:
                 self._draw(self._governor.moving, moving=True)
             elif is_due and self._refinement and monotonic() >= self._refine_at:
@@ -195,28 +198,17 @@ class Session:
         self._audience.publish("playback", **stage.playback.describe())
 
     def _draw(self, quality: Quality, *, moving: bool) -> None:
-        stage, audience = self.stage, self._audience
-        options = stage.options.copy()
+        """Draw and show one frame, and decide what should follow it."""
+        stage, options = self.stage, self.stage.options.copy()
         self._describe_scene(moving)
-        settings = stage.settings()
-        features = str([settings[name] for name in ("engine", "display", "shadows", "ground", "ambient_occlusion")])
-        is_first = features not in self._prepared
-        audience.publish("preparing", engine=settings["engine"] if is_first else None)
-        started, converges = monotonic(), settings["engine"] == "path" and not moving
-        self._is_cut_short, self._shown_samples = False, 0 if moving else self._shown_samples
-        try:
-            watch = self._watch if converges else None
-            picture = stage.painter.paint(stage.navigation.camera, options, quality, moving=moving, watch=watch)
-        finally:
-            audience.publish("preparing", engine=None)
-        self._prepared.add(features)
-        if converges:
-            self._refinement = quality if self._is_cut_short and not stage.is_animated else None
-            self._refine_at = monotonic() + patience(quality, 0.0)
-            if picture.samples >= self._shown_samples and not self._stale:
-                self._show(picture, moving=False)
+        paint = partial(stage.painter.paint, stage.navigation.camera, options, quality, moving=moving)
+        if options.get("engine") == "path" and not moving:
+            self._converge(paint, quality)
             return
 
+        started = monotonic()
+        with self._preparing() as is_first:
+            picture = paint()
         if moving and not is_first:
             self._governor.record(picture.seconds)
         elif not moving and quality == GOOD:
@@ -226,6 +218,29 @@ class Session:
         self._refine_at = monotonic() + patience(quality, 0.0 if is_first else picture.seconds)
         self.frame_count += moving
         self._show(picture, moving=moving)
+
+    def _converge(self, paint: Callable[..., Picture], quality: Quality) -> None:
+        """Let the path engine refine a picture at rest. If it is cut short, it starts again later."""
+        self._is_cut_short = False
+        with self._preparing():
+            picture = paint(watch=self._watch)
+        self._refinement = quality if self._is_cut_short and not self.stage.is_animated else None
+        self._refine_at = monotonic() + patience(quality, 0.0)
+        if picture.samples >= self._shown_samples and not self._stale:
+            self._show(picture, moving=False)
+
+    @contextmanager
+    def _preparing(self) -> Iterator[bool]:
+        """The first frame with some settings may have to compile. Tells whether this is one, and tells the pages."""
+        settings = self.stage.settings()
+        features = str([settings[name] for name in ("engine", "display", "shadows", "ground", "ambient_occlusion")])
+        is_first = features not in self._prepared
+        self._audience.publish("preparing", engine=settings["engine"] if is_first else None)
+        try:
+            yield is_first
+        finally:
+            self._audience.publish("preparing", engine=None)
+        self._prepared.add(features)
 
     def _show(self, picture: Picture, *, moving: bool) -> None:
         self._shown_samples = picture.samples

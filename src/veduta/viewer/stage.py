@@ -143,7 +143,7 @@ class Stage:
             tell(client, "picture", self.painter.paint(camera, self.options.copy(), BEST, moving=False).data)
         elif hit := self.painter.pick(camera, message["x"], message["y"]):
             node, face, position = hit.node, hit.face, _legible(hit.position)
-            found = {"node": self.outline.number_of(node), "face": face, "position": position, **caption(node)}
+            found = {"node": self.outline.reveal(node), "face": face, "position": position, **caption(node)}
             tell(client, "picked", hit=found)
         else:
             tell(client, "picked", hit=None)

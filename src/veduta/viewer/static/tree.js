@@ -7,6 +7,8 @@ export class Tree {
   #outline = { rows: [], more: false };
   #folded = new Set();
   #selected = null;
+  #isAwaited = false; // a node that is picked in a large tree gets its row a moment later
+  #lines = new Map();
   #send;
 
   constructor(send) {
@@ -15,7 +17,8 @@ export class Tree {
 
   show(outline) {
     this.#outline = outline;
-    this.#draw();
+    if (this.#isAwaited) this.select(this.#selected);
+    else this.#draw();
   }
 
   /** Mark a node, or none, and bring it into view. */
@@ -23,6 +26,7 @@ export class Tree {
     this.#selected = node;
     const { rows } = this.#outline;
     const place = rows.findIndex((row) => row.node === node);
+    this.#isAwaited = node !== null && place < 0;
     for (let above = place, depth = rows[place]?.depth; above >= 0; above--) {
       if (rows[above].depth >= depth) continue;
       depth = rows[above].depth;
@@ -36,16 +40,25 @@ export class Tree {
 
   #draw() {
     const { rows, more } = this.#outline;
-    const lines = [];
+    const made = new Map(); // by how each looks, so that only the lines that change are made again
     let foldedAt = Infinity; // the depth of the folded ancestor, if there is one
     let hiddenAt = Infinity;
     rows.forEach((row, place) => {
       if (row.depth > foldedAt) return;
       foldedAt = this.#folded.has(row.node) ? row.depth : Infinity;
       if (row.depth <= hiddenAt) hiddenAt = row.visible ? Infinity : row.depth;
-      lines.push(this.#line(row, rows[place + 1]?.depth > row.depth, hiddenAt <= row.depth));
+      const state = {
+        hasChildren: rows[place + 1]?.depth > row.depth,
+        isFolded: this.#folded.has(row.node),
+        isHidden: hiddenAt <= row.depth,
+        isSelected: row.node === this.#selected,
+      };
+      const look = JSON.stringify([row, state]);
+      made.set(look, this.#lines.get(look) ?? this.#line(row, state));
     });
-    if (more) lines.push(element("p.vd-note", {}, `Only the first ${rows.length.toLocaleString()} nodes are listed.`));
+    this.#lines = made;
+    const lines = [...made.values()];
+    if (more) lines.push(element("p.vd-note", {}, "Some nodes are not listed. Click one in the picture to find it."));
     if (!rows.length) lines.push(element("p.vd-note", {}, "The scene is empty."));
 
     const focused = this.element.querySelector(":focus")?.name;
@@ -53,7 +66,7 @@ export class Tree {
     if (focused) this.element.querySelector(`[name=${focused}]`)?.focus();
   }
 
-  #line({ node, depth, visible, name, kind }, hasChildren, isHidden) {
+  #line({ node, depth, visible, name, kind, unlisted }, { hasChildren, isFolded, isHidden, isSelected }) {
     const title = name || kind;
     const fold = iconButton("chevron", `Fold ${title}`, () => {
       if (!this.#folded.delete(node)) this.#folded.add(node);
@@ -67,13 +80,13 @@ export class Tree {
 
     const line = element(
       "div.vd-node",
-      { role: "treeitem", "aria-level": depth + 1, "aria-selected": node === this.#selected },
+      { role: "treeitem", "aria-level": depth + 1, "aria-selected": isSelected },
       fold,
       element("span.vd-name", { title }, title),
-      element("span.vd-kind", {}, name ? kind : ""),
+      element("span.vd-kind", {}, unlisted ? `${unlisted.toLocaleString()} not listed` : name ? kind : ""),
       eye,
     );
-    if (hasChildren) line.ariaExpanded = !this.#folded.has(node);
+    if (hasChildren) line.ariaExpanded = !isFolded;
     line.classList.toggle("vd-dimmed", isHidden);
     line.style.setProperty("--depth", Math.min(depth, 8));
     return line;
