@@ -142,7 +142,8 @@ def test_a_pick_scrolls_a_long_tree_and_not_the_panel(viewer, browse, others):
     viewer.scene.find("cube").parent = viewer.scene  # now it is the last
     tab = browse(viewer)
     tab.mouse.click(X, Y)
-    expect(tab.locator("[aria-selected=true]")).to_be_in_viewport()  # searching thousands of rows by role is slow
+    tab.wait_for_selector("[aria-selected=true]")  # a failed try of `expect` would describe all the rows, slowly
+    expect(tab.locator("[aria-selected=true]")).to_be_in_viewport()
     expect(tab.locator(".vd-picked")).to_be_in_viewport()
 
 

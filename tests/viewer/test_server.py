@@ -113,6 +113,17 @@ def test_closing_tells_the_pages_and_frees_the_port(viewer, visit, closing):
     assert urlsplit(closing(vd.Viewer(vd.box(), port=port)).url).port == port
 
 
+def test_closing_just_as_a_page_leaves_is_quiet(scene, monkeypatch):
+    failures = []
+    monkeypatch.setattr("threading.excepthook", failures.append)
+    for _ in range(10):
+        with vd.Viewer(scene) as viewer, connect(viewer.url) as page:
+            page.recv(PATIENCE)
+            with viewer.paused():  # so that it returns at once
+                viewer.close()
+    assert failures == []
+
+
 def until_closed(connection):
     with pytest.raises(ConnectionClosedError):
         while True:

@@ -77,6 +77,11 @@ class _Uvicorn(uvicorn.Server):
 
         Thread(target=watch, name="veduta-watch", daemon=True).start()
         await ended.wait()
+        # uvicorn fails if it says goodbye to a page that is leaving at that moment, so those go first.
+        while leaving := [each.transport for each in self.server_state.connections if each.transport.is_closing()]:
+            for transport in leaving:
+                transport.abort()
+            await asyncio.sleep(0)
 
 
 class Server:
