@@ -42,6 +42,15 @@ def test_a_name_chooses_the_clip_and_a_short_one_has_a_frame():
     assert len(vd.animation(moving_box()[0], name="rise")) == 1
 
 
+def test_the_ground_holds_still_under_a_jump():
+    scene, _ = moving_box()
+    camera, options = vd.Camera.look_at((2, 3, 5), (0, 0, 0)), {"size": (48, 48), "ground": "shadow"}
+    in_the_air = vd.animation(scene, camera, name="rise", fps=200, **options)[1].color
+    scene.animate(0.005, "rise")
+    np.testing.assert_array_equal(in_the_air, vd.render(scene, camera, **options | {"ground": -0.5}).color)
+    assert (in_the_air != vd.render(scene, camera, **options).color).any()
+
+
 def test_refusals():
     with pytest.raises(vd.SceneError, match="no animation"):
         vd.animation(vd.box())

@@ -14,10 +14,9 @@ from typing import Any
 import numpy as np
 
 from veduta.arguments import as_choice, as_flag, as_number, as_size, as_text
-from veduta.batches.encodings import choose_encodings
 from veduta.batches.poses import as_cameras
 from veduta.batches.views import PATTERN, Orbit, as_orbit
-from veduta.engines.encoding import Encoding, as_format
+from veduta.engines.encoding import Encoding, as_format, choose_encodings
 from veduta.engines.outputs import as_outputs
 from veduta.engines.rendering import render
 from veduta.errors import SceneError, collect_warnings

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import click
 
 import veduta as vd
-from veduta.batches.encodings import choose_encodings
-from veduta.engines.encoding import Encoding, as_format, format_of
+from veduta.engines.encoding import Encoding, as_format, choose_encodings, format_of
 from veduta.engines.outputs import as_outputs
 from veduta.formats.pictures.files import check_writable, write_whole
 

@@ -109,10 +109,9 @@ class Encoding:
         if self.format == "npy":
             return encode_npy(values)
         if self.format == "exr":
-            is_picture = self.output == "color"
-            return encode_exr(
-                np.dstack([arrays["radiance"], values[..., 3] / np.float32(255)]) if is_picture else values
-            )
+            if self.output == "color":
+                values = np.dstack([arrays["radiance"], values[..., 3] / np.float32(255)])
+            return encode_exr(values)
         if self.preview or self.output in _BOUNDED or self.format == "jpeg":
             values = make_preview(self.output, values)
         elif self.format == "png" and self.depth_scale is not None:
@@ -124,6 +123,25 @@ class Encoding:
         if self.format == "webp":
             return encode_webp(values, self.quality)
         return encode_tiff(values) if self.format == "tiff" else encode_png(values)
+
+
+def choose_encodings(
+    outputs: tuple[str, ...], format: str, depth_scale: float | None, quality: int | None, preview: bool = False
+) -> dict[str, Encoding]:
+    """Each output goes in `format` if that can hold it, as 16-bit PNG if it has a scale, and else as NPY."""
+    if depth_scale is not None and set(outputs).isdisjoint(LENGTHS):
+        raise SceneError("depth_scale (--depth-scale) is for depth and distance; add one to outputs, or leave it out")
+    encodings = {}
+    for output in outputs:
+        if depth_scale is not None and output in LENGTHS:
+            encodings[output] = Encoding("png", output, depth_scale, preview=preview)
+        elif preview or holds(format, output, None):
+            encodings[output] = Encoding(format, output, None, quality, preview and output != "color")
+        else:
+            encodings[output] = Encoding("npy", output)
+    if quality is not None and all(encoding.quality is None for encoding in encodings.values()):
+        raise SceneError("quality is only for JPEG and WebP, and no output is written as one; leave it out")
+    return encodings
 
 
 def _encode_lengths(output: str, lengths: NDArray[np.float32], scale: float) -> bytes:

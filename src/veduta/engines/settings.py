@@ -114,7 +114,7 @@ def as_path_settings(
     if engine != "path":
         for name, value in zip(PATH_OPTIONS, (seconds, denoise, aperture, focus), strict=True):
             if value:
-                raise SceneError(f'{name} needs engine="path"')
+                raise SceneError(f'{name} needs engine="path" (--engine path)')
         return None
     if samples is None:
         samples = _PATH_SAMPLES if seconds is None else _MOST_PATH_SAMPLES

@@ -7,6 +7,7 @@ from typing import Any
 from veduta.arguments import as_integer
 from veduta.engines.frame import Frame
 from veduta.engines.rendering import render
+from veduta.engines.settings import as_ground
 from veduta.errors import SceneError
 from veduta.movies.framing import steady_camera
 from veduta.movies.movie import MAX_FRAMES, Movie, as_fps
@@ -52,6 +53,10 @@ def animation(
         camera = stage.cameras[number]
     states, size = map(stage_at, range(frames)), render_options.get("size")
     steady = steady_camera(camera, stage, states, size, azimuth=azimuth, elevation=elevation, fov=fov)
+
+    if render_options.get("ground") == "shadow":  # the floor must not follow a jump
+        floors = [as_ground("shadow", stage_at(index)) for index in range(frames)]
+        render_options["ground"] = min((floor.height for floor in floors if floor), default="shadow")
 
     def draw(index: int) -> Frame:
         return render(stage_at(index), steady if number is None else stage.cameras[number], **render_options)
