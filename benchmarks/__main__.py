@@ -10,6 +10,7 @@ import click
 
 from benchmarks import fidelity, memory, overlay, pbr, readers, shaders, startup, threads, turntable, viewer
 from benchmarks.batch import suite as batch
+from benchmarks.interfaces import suite as interfaces
 from benchmarks.paths import suite as paths
 from benchmarks.raster import suite as raster
 from benchmarks.rays import suite as rays
@@ -32,6 +33,7 @@ SUITES = [
     readers,
     memory,
     scale,
+    interfaces,
     batch,
 ]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
