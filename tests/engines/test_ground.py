@@ -88,3 +88,12 @@ def test_a_number_is_the_height_of_the_floor(engine):
     check_on_white(cube_from_above(engine, ground=3.5, background="white"))
     lower = cube_from_above(engine, ground=2.0, background="white").color[..., 1]
     assert (lower[4:8, 8:10] == 255).all() and (lower[4:8, 10:] < 255).all()
+
+
+def test_an_outline_has_no_fringe_against_a_shadow_of_its_own_tone(engine):
+    scene = vd.Scene(ambient=0.25)
+    scene.add(vd.box(), material=vd.Unlit(vd.linear(0.25, 0.25, 0.25)), rotation=vd.axis_angle((0, 1, 0), 20))
+    scene.add(vd.plane(9), position=(0, 9, 0))
+    scene.add(vd.DirectionalLight((0, -1, 0), intensity=0.75))
+    camera = vd.Camera.orthographic((0, 4, 0), (0, 0, 0), (0, 0, -1), height=2, near=0.1)
+    assert np.ptp(vd.render(scene, camera, size=(32, 32), engine=engine, ground="shadow").rgb("white")) <= 3

@@ -133,3 +133,13 @@ def test_a_ball_blocks_its_form_factor_of_the_ambient_light(engine):
     x, y = centers(32)
     errors = found - (1 - 0.64 / (1 + 4 * x * x + 4 * y * y) ** 1.5)
     assert abs(errors.mean()) < 0.003 and errors.std() < 0.03
+
+
+def test_faint_layers_under_a_soft_light_add_up_to_their_true_light(engine):
+    scene = vd.Scene(ambient=0)
+    scene.add(vd.DirectionalLight((0, -1, 0), angle=20, intensity=0.01))
+    for index in range(40):
+        scene.add(vd.plane(50), material=vd.Lambert(opacity=0.02), position=(0, -0.01 * index, 0))
+    camera = vd.Camera.orthographic((0, 4, 0), (0, 0, 0), (0, 0, -1), height=1)
+    light = vd.render(scene, camera, size=(8, 8), engine=engine, shadows=True, outputs="radiance").radiance
+    np.testing.assert_allclose(light, 0.01 * 0.02 * (0.98 ** (2 * np.arange(40))).sum(), rtol=0.01)

@@ -67,6 +67,7 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
             fragment = next_fragment(shot, work, block, tile.layers, first, left)
             left ^= fragment.samples
             aim(shot.lens, hits, fragment.x, fragment.y, fragment.instance, fragment.face)
+            hits.weight = fragment.weight
             shot.shade(shot, hits, lanes, shaded)
             add_light(shot, shaded, fragment.weight, work.sums[block])
             for plane in range(shot.samples):

@@ -43,6 +43,7 @@ class Bounce(Record):
     """A surface that rays are about to leave."""
 
     view: Vec3  # the direction from the camera that it all began with
+    pixel_share: Float  # that the first ray stands for
     light: Vec3  # its own
     weight: Vec3
     hits: Hits

@@ -6,13 +6,24 @@ from veduta.packing.materials import Finish
 from veduta.packing.world import Instance
 from veduta.shading.hits import Hits, Surface, next_run
 from veduta.shading.lobes import Lobes
-from veduta.shading.reflection import Beam, Illumination, Incoming, ambient_reflected, beam_at, first_lights, reflected
+from veduta.shading.reflection import (
+    Beam,
+    Illumination,
+    Incoming,
+    ambient_reflected,
+    beam_at,
+    first_lights,
+    light_on_white,
+    reflected,
+)
 from veduta.shading.surfaces import find_surface, paint_surface, run_program
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, minimum, where
+from veduta.simd.lanes import Float, Int, Vec3, bits, mask_of, maximum, minimum, where
 from veduta.simd.memory import local
-from veduta.simd.vectors import dot, mix, normalize
+from veduta.simd.vectors import dot, largest_part, mix, normalize
 from veduta.tracing.leaving import Departure, set_departure
+
+_NEGLIGIBLE = 2.0**-15  # of white, and of what the lamp gives a white surface
 
 
 @kernel
@@ -39,6 +50,9 @@ def surface_light(
     finish = instance.finish
     if shot.tracer and finish.lit:
         set_departure(start, shot.tracer.members[number], surface)
+        start.weight = hits.weight * surface.alpha
+        if shot.shadows:
+            start.all_light = light_on_white(shot.world, start.position, start.normal)
     if finish.program:
         _shade_by_program(shot, instance, hits, surface, start, lanes)
         light = surface.emission
@@ -61,11 +75,10 @@ def _classic_light(shot: Shot, finish: Finish, surface: Surface, to_eye: Vec3, s
     matte = 1.0 - finish.transmission if shot.bounces else 1.0  # where no ray goes through glass, it is solid
     light = ambient_reflected(world, finish, surface) + surface.albedo * matte_sky(shot, surface, start, lanes)
     light *= open_share(shot, start, lanes) * (surface.occlusion * matte)
-    for index in range(len(world.lamps)):
-        lamp = world.lamps[index]
+    for lamp in world.lamps:
         beam = beam_at(world, lamp, surface.position)
         from_lamp = reflected(finish, surface, to_eye, lamp, beam, matte)
-        light += from_lamp * lit_share(shot, lamp, beam, start, lanes) if shot.shadows else from_lamp
+        light += shadowed(shot, from_lamp, lamp, beam, start, lanes)
     return light
 
 
@@ -112,6 +125,16 @@ def open_share(shot: Shot, start: Departure, lanes: int) -> Vec3:
     seen = local(Shaded)
     shot.see_surroundings(shot, start, lanes, seen)
     return seen.light
+
+
+@inline
+def shadowed(shot: Shot, light: Vec3, lamp: Lamp, beam: Beam, start: Departure, lanes: int) -> Vec3:
+    """What shadows leave of the `light` that a surface reflects of a lamp. Next to nothing is not worth a ray."""
+    if not shot.shadows:
+        return light
+    of_white = maximum(1.0 / (largest_part(lamp.diffuse) * beam.strength), shot.film.exposure)
+    matters = largest_part(light) * of_white * start.weight > _NEGLIGIBLE
+    return light * where(matters, lit_share(shot, lamp, beam, start, lanes & bits(matters)), 1.0)
 
 
 @inline

@@ -61,8 +61,8 @@ def next_fragment(shot: Shot, work: Workspace, block: int, buffer: Array[Samples
 
     if shot.shades_every_sample:
         left = lowest
-    elif shot.bounces:  # what is seen through glass changes within a face
-        left = where(gather(shot.world.is_glass, maximum(instance, 0)) != 0, lowest, left)
+    elif len(shot.is_shaded_by_sample):
+        left = where(gather(shot.is_shaded_by_sample, maximum(instance, 0)) != 0, lowest, left)
 
     # One sum holds three: the samples' x in its low bits, their y above that, and their number on top.
     samples, sums, weight = Int(0), Int(0), Float(0.0)

@@ -65,6 +65,7 @@ def _hold(held: _Queue, fragment: Fragment) -> None:
 def _shade(shot: Shot, hits: Hits, fragments: _Queue, lanes: int, sums: Sums) -> None:
     shaded = local(Shaded)
     aim(shot.lens, hits, fragments.x, fragments.y, fragments.instance, fragments.face)
+    hits.weight = fragments.weight
     shot.shade(shot, hits, lanes, shaded)
     add_light(shot, shaded, fragments.weight, sums)
 

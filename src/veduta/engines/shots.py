@@ -16,7 +16,7 @@ from veduta.raster.tiles import BLOCKS, LAYERS, SUBPIXELS, Samples, Seen, Tile, 
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import WIDTH, Float, Float4, Int, Vec3
-from veduta.simd.memory import Array, Uniform3
+from veduta.simd.memory import Array, Int32, Uniform3
 from veduta.simd.records import Record, aligned_empty
 from veduta.tracing.scene_trees import Tracer
 
@@ -44,10 +44,11 @@ class Shot(Record):
     # What needs rays.
     tracer: Tracer
     shades_every_sample: bool
+    is_shaded_by_sample: Array[Int32]  # by instance, where not all are; empty if none is
     shadows: bool
     mirrors: bool  # if not, only glass sends rays on
     bounces: int
-    soft_samples: int
+    soft_rays: int  # the most that a pixel sends toward one soft light
     seed: int
     occlusion_reach: float
     ground_up: Uniform3

@@ -13,7 +13,7 @@ from veduta.shading.lobes import Lobes
 from veduta.shading.refraction import transmittance
 from veduta.shading.surfaces import find_surface
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, maximum, minimum, where
+from veduta.simd.lanes import Float, Int, Mask, Vec3, bits, mask_of, maximum, minimum, sqrt, where
 from veduta.simd.memory import Array, local
 from veduta.simd.vectors import clamp, largest_part, length, normalize, smallest_part
 from veduta.tracing.leaving import Departure, set_departure
@@ -37,7 +37,8 @@ def shade_recursively(shot: Shot, hits: Hits, lanes: int, into: Shaded) -> None:
     clear = Float(0.0)  # how much of a transparent background shows through glass
 
     bounce.view = normalize(hits.direction)
-    bounce.attempts = shot.soft_samples if _meets_frosted_glass(shot, hits, lanes) else 1
+    bounce.attempts = shot.soft_rays // shot.samples if _meets_frosted_glass(shot, hits, lanes) else 1
+    bounce.pixel_share = hits.weight / bounce.attempts
     for attempt in range(bounce.attempts):
         bounce.attempt = attempt
         top, traces = _shade_branch(shot, stack, 0, bounce, into), 0
@@ -98,6 +99,8 @@ def _shade_branch(shot: Shot, stack: Array[Branch], top: int, bounce: Bounce, in
     hits, lanes, to_eye = branch.rays, branch.lanes, -normalize(branch.rays.direction)
     bounce.hits, bounce.mirrored, bounce.refracted = hits, mirrored, refracted
     mirrored.lanes, mirrored.is_refracted, refracted.lanes, refracted.is_refracted = 0, False, 0, True
+    if top:  # on a black mirror, even a faint reflection shows its grain
+        hits.weight = bounce.pixel_share * sqrt(largest_part(branch.weight))
     while lanes:
         number, run = next_run(hits, lanes)
         lanes &= ~run

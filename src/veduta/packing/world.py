@@ -69,7 +69,6 @@ class World(Record):
     object_ids: Array[Int32]  # by instance
     mark_widths: Array[float]  # by instance: the pixels across its lines or points, or 0 for a surface
     overlap_widths: Array[float]  # the same for see-through lines whose pieces overlap; empty if there are none
-    is_glass: Array[Int32]  # by instance
     veils: Array[Float4]  # by instance, if the frame has shadow rays and any is `EVEN`: see `veil_table`
     lamps: Array[Lamp]
     ambient: Uniform3
@@ -92,7 +91,6 @@ class Contents:
         shapes = np.array(list(map(_facts_of, self.shapes)), _SHAPE_FACTS).take(layout.geometry_index)
         self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
-        self.is_glass = traits["transmission"].astype(np.int32) if self.has_glass else None
         self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
         self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
@@ -134,7 +132,6 @@ class PackedScene:
             object_ids=self.contents.object_ids,
             mark_widths=self.contents.mark_widths,
             overlap_widths=self.contents.overlap_widths,
-            is_glass=self.contents.is_glass,
             ambient=self.lighting.ambient,
             unit=min(1 / self.scale, 1e38),
             **fields,

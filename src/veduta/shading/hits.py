@@ -21,6 +21,7 @@ class Hits(Record):
     down: Vec3
     width: Float
     growth: Float
+    weight: Float  # the share of its pixel that the light from there makes up, which decides how many rays it is worth
 
 
 class Surface(Paint):
@@ -57,6 +58,7 @@ class Surface(Paint):
 def set_no_footprint(hits: Hits) -> None:
     """For rays that belong to no pixel. They read textures at full detail."""
     hits.across, hits.down, hits.width, hits.growth = Vec3(0.0), Vec3(0.0), Float(0.0), Float(0.0)
+    hits.weight = Float(0.0)
 
 
 @inline

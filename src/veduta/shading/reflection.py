@@ -5,6 +5,7 @@ from typing import NamedTuple
 from veduta.packing.lights import Lamp
 from veduta.packing.materials import Finish
 from veduta.packing.world import World
+from veduta.shading.display import brightness
 from veduta.shading.hits import Surface
 from veduta.shading.skies import sky_light
 from veduta.simd.kernels import inline
@@ -59,6 +60,21 @@ def beam_at(world: World, lamp: Lamp, position: Vec3) -> Beam:
     reach = minimum(distance * lamp.per_range, 1.0)
     ending = 1.0 - reach * reach * reach * reach  # as in glTF
     return Beam(to_light, cone * cone * ending * minimum(nearness * nearness, _MOST_FALLOFF), lamp.size * inverse)
+
+
+@inline
+def lamp_on_white(lamp: Lamp, beam: Beam, normal: Vec3) -> Vec3:
+    """What a white matte surface returns of a lamp (Lambert's cosine law)."""
+    return lamp.diffuse * (maximum(dot(normal, beam.to_light), 0.0) * beam.strength)
+
+
+@inline
+def light_on_white(world: World, position: Vec3, normal: Vec3) -> Float:
+    """The brightness of that for all the lamps and the ambient light, were nothing in the way."""
+    light = world.ambient
+    for lamp in world.lamps:
+        light += lamp_on_white(lamp, beam_at(world, lamp, position), normal)
+    return brightness(light)
 
 
 @inline

@@ -36,7 +36,7 @@ def jitter_at(position: Vec3, seed: Int | int) -> Jitter:
 
 
 @inline
-def in_disc(jitter: Jitter, index: Float | int, count: int) -> tuple[Float, Float]:
+def in_disc(jitter: Jitter, index: Float | int, count: Float) -> tuple[Float, Float]:
     """One of `count` points on a sunflower's spiral, which shares the unit disc evenly."""
     radius = sqrt(1.0 - (index + jitter.ring) / count)
     sine, cosine = sincos(jitter.turn + index * GOLDEN_TURN)

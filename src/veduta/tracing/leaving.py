@@ -16,6 +16,9 @@ class Departure(Record):
     normal: Vec3
     gap: Float  # the most that rounding can have put the position off its face
     bulge: Float
+    # These decide how many shadow rays it is worth.
+    weight: Float  # as in `Hits`
+    all_light: Float  # the brightness that the ambient light and all the lamps would give a white surface
 
 
 @inline

@@ -1,7 +1,7 @@
 """Makes a picture of a plate, through the same film as the other engines."""
 
 from veduta.engines.film import displayed
-from veduta.engines.ground import shadow_alpha
+from veduta.engines.ground import add_shadow, shadow_alpha
 from veduta.engines.path.plates import TILE
 from veduta.engines.shots import Shaded, Shot, Workspace
 from veduta.raster.tiles import block_x, block_y, lane_x, lane_y
@@ -41,7 +41,8 @@ def show_paths(shot: Shot, work: Workspace) -> None:
         rest = maximum(1.0 - sums.alpha, 0.0)
         color = displayed(film, light / maximum(covered, TINY), covered < 0.0) * covered
         sums.color += (color + minimum(plain, Vec3(plain_covered))) * rest
-        sums.alpha += (covered + plain_covered + shadow) * rest
+        sums.alpha += (covered + plain_covered) * rest
+        add_shadow(shot, sums, shadow * rest)
         if len(film.radiance):
             sums.radiance += (light + plain) * rest
 

@@ -63,8 +63,8 @@ def collect_offers(job: Job, paths: Paths, vertex: Vertex, onward: Scattered, of
     world, (first, second) = job.shot.world, random_pair(job, paths, FOR_LIGHT)
     offers.direction, offers.light, offers.instance = vertex.start.normal, Vec3(0.0), Int(NOTHING)
     offers.total, offers.distance, offers.is_lamp = Float(0.0), Float(0.0), Int(0)
-    for index in range(len(job.lamps)):
-        _offer_lamp(job, job.lamps[index], vertex, onward, first, second, offers)
+    for lamp in job.lamps:
+        _offer_lamp(job, lamp, vertex, onward, first, second, offers)
     if world.sky:
         direction, density = toward_bright_sky(world.sky, first, second)
         matte, gloss, rival = respond(vertex.scatterer, direction)
