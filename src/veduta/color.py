@@ -107,7 +107,12 @@ def as_colors(values: Any, name: str = "colors") -> NDArray[np.float32]:
         raise refusal(name, "colours, in an array of shape (n, 3) or (n, 4)", values)
     parts = np.atleast_2d(parts)
     colors = np.ones((len(parts), 4), np.float32)
-    colors[:, : parts.shape[1]] = parts / np.float32(_full_scale(values, parts, name))
+    full = np.float32(_full_scale(values, parts, name))
+    if parts.shape[1] == 4:
+        np.divide(parts, full, out=colors)
+    else:
+        for column in range(3):  # NumPy is slow along short rows
+            np.divide(parts[:, column], full, out=colors[:, column])
     return np.clip(colors, 0, 1, out=colors)
 
 

@@ -3,6 +3,7 @@ import pytest
 
 import veduta as vd
 from tests.rigs import output, soup, unit
+from veduta.packing import shapes
 
 
 @pytest.mark.parametrize("as_soup", [False, True])
@@ -37,3 +38,16 @@ def test_a_face_wound_the_other_way_shades_like_its_neighbours():
     faces = np.random.default_rng(0).permuted(ball.faces, axis=1)
     tidy, mixed = (output("normal", vd.Mesh(ball.vertices, each), size=(32, 32)) for each in (ball.faces, faces))
     np.testing.assert_allclose(mixed, tidy, atol=0.15)
+
+
+def test_normals_are_found_only_when_needed_and_change_no_other_output(monkeypatch):
+    calls, smooth = [], shapes.smooth_normals
+    monkeypatch.setattr(shapes, "smooth_normals", lambda *arguments: calls.append(1) or smooth(*arguments))
+    rod, names = vd.cylinder(), ("depth", "face_id", "uv", "barycentric", "position")
+    mesh = vd.Mesh(rod.vertices, rod.faces, uv=rod.uv)
+    bare = vd.render(mesh, size=(40, 30), outputs=names)
+    assert vd.cast(mesh, (0, 0, 5), (0, 0, -1)).hit and not calls
+    full = vd.render(mesh, size=(40, 30), outputs=(*names, "normal"))
+    assert len(calls) == 1 and len(np.unique(full.normal.reshape(-1, 3), axis=0)) > 100
+    for name in names:
+        np.testing.assert_array_equal(getattr(bare, name), getattr(full, name))

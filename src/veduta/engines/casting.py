@@ -12,7 +12,7 @@ from veduta.arguments import as_array, refusal
 from veduta.engines.cast_kernel import PACKETS_IN_A_JOB, Column, Query, answer
 from veduta.errors import SceneError
 from veduta.packing.units import working_origin
-from veduta.packing.world import pack_scene
+from veduta.packing.world import Detail, pack_scene
 from veduta.scene.graph import Node, Scene, as_scene
 from veduta.simd.lanes import WIDTH
 from veduta.simd.pool import new_counter, side_by_side, thread_count
@@ -122,7 +122,7 @@ def _column(array: NDArray[Any], step: int) -> Column:
 
 def _ask(scene: Scene, rays: _Rays, threads: int | None, with_details: bool) -> dict[str, NDArray[Any]]:
     threads, flat, count = thread_count(threads), scene.flatten(), max(rays.count, WIDTH)
-    packed = pack_scene(scene, flat, False, threads)
+    packed = pack_scene(scene, flat, Detail.OUTLINES, threads)
     pivot, is_single = working_origin(*packed.bounds), rays.arrays["origins"].dtype == np.float32
     is_single &= _SINGLE_SCALES[0] < packed.scale < _SINGLE_SCALES[1] and not pivot.any()
     arrays: dict[str, NDArray[Any]] = {"face_id": np.empty(count, np.int32)}

@@ -10,7 +10,7 @@ from veduta.engines.film import Look
 from veduta.engines.settings import Settings
 from veduta.engines.silhouettes import NO_PATCH, Patch, draw_ids, patch_of, rough_boxes, silhouettes, window_of
 from veduta.engines.viewpoints import as_viewpoint
-from veduta.packing.world import pack_scene
+from veduta.packing.world import Detail, pack_scene
 from veduta.scene.cameras import Camera
 from veduta.scene.graph import Node, as_scene
 from veduta.simd.pool import thread_count
@@ -73,7 +73,7 @@ def masks(
     x, y = (as_integer(extra, "margin", 0, (MAX_SIDE - side) // 2) for extra, side in zip(pair, size, strict=True))
     flat, look = scene.flatten(), Look(None, scene.linear_light, 1.0, "none")
     settings = Settings(size, ("object_id",), 0, threads, look, is_distorted=camera.distortion is not None)
-    boxes = rough_boxes(flat, camera, size, pack_scene(scene, flat, False, threads).contents.mark_widths)
+    boxes = rough_boxes(flat, camera, size, pack_scene(scene, flat, Detail.OUTLINES, threads).contents.mark_widths)
 
     ids = draw_ids(scene, flat, camera, settings)
     visible = {id: patch_of(ids, id, window_of(box, size)) for id, box in boxes.items()}

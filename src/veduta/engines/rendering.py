@@ -22,7 +22,7 @@ from veduta.engines.settings import (
 from veduta.engines.shooting import LIGHT_OUTPUTS, Shooting
 from veduta.engines.viewpoints import as_viewpoint
 from veduta.errors import collect_warnings, warn
-from veduta.packing.world import pack_scene
+from veduta.packing.world import Detail, pack_scene
 from veduta.scene.cameras import Camera
 from veduta.scene.graph import Scene, as_scene
 from veduta.simd.pool import thread_count
@@ -83,7 +83,7 @@ def render(
 
     # Fill in the defaults that depend on what the scene holds.
     flat, wants_light = scene.flatten(), not LIGHT_OUTPUTS.isdisjoint(outputs)
-    packed = pack_scene(scene, flat, wants_light or "albedo" in outputs, threads)
+    packed = pack_scene(scene, flat, _detail_for(outputs), threads)
     contents = packed.contents
     if tone_map == "auto":
         tone_map = "neutral" if contents.has_pbr else "none"
@@ -121,6 +121,12 @@ def render(
     from veduta.engines.path.exposing import expose
 
     return expose(shooting, settings.path, develop)
+
+
+def _detail_for(outputs: tuple[str, ...]) -> Detail:
+    if not {*LIGHT_OUTPUTS, "albedo"}.isdisjoint(outputs):
+        return Detail.COLORS
+    return Detail.NORMALS if "normal" in outputs or "camera_normal" in outputs else Detail.OUTLINES
 
 
 def _middle_depth(scene: Scene, camera: Camera, size: tuple[int, int]) -> float:

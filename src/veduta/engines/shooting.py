@@ -48,7 +48,7 @@ class Shooting:
             exact_spheres=exact_spheres,
             is_precise=settings.needs_rays or scene.lighting.has_local_lamps or "position" in outputs,
         )
-        table = cluster_table(contents, marks_only=settings.sees_by_rays)
+        table = cluster_table(contents, marks_only=settings.sees_by_rays, threads=settings.threads)
 
         # With one sample, colour and data share a plane, unless blended surfaces make them see different things.
         wants_data = not outputs <= LIGHT_OUTPUTS

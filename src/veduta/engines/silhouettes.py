@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from veduta.engines.settings import Settings
 from veduta.engines.shooting import Shooting
-from veduta.packing.world import pack_scene
+from veduta.packing.world import Detail, pack_scene
 from veduta.scene.cameras import Camera
 from veduta.scene.extents import Extent, Hulls
 from veduta.scene.flattening import FlatScene
@@ -83,7 +83,7 @@ def silhouettes(
 
 
 def draw_ids(scene: Scene, flat: FlatScene, camera: Camera, settings: Settings) -> NDArray[np.int32]:
-    arrays, _ = Shooting(flat, pack_scene(scene, flat, False, settings.threads), camera, settings).develop()
+    arrays, _ = Shooting(flat, pack_scene(scene, flat, Detail.OUTLINES, settings.threads), camera, settings).develop()
     return arrays["object_id"]
 
 

@@ -13,7 +13,7 @@ from veduta.formats.detection import choose_format, stl_byte_order
 from veduta.formats.references import References
 from veduta.formats.source import Source
 from veduta.formats.text import unmarked
-from veduta.heap import keep_freed_blocks
+from veduta.heap import keep_freed_blocks, making_many_objects
 from veduta.scene.graph import Scene
 
 # Each module has `read(source) -> Scene`, and is imported when its format is first met.
@@ -53,7 +53,8 @@ def read_model(source: object, references: References, format: str | None, light
     """`load`, with any other files found by `references`."""
     keep_freed_blocks()
     model = Source(*_name_and_content(source), references, lights=lights)
-    scene = _read(model, choose_format(model, format))
+    with making_many_objects():
+        scene = _read(model, choose_format(model, format))
     model.report()
     return scene
 

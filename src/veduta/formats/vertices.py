@@ -34,16 +34,22 @@ def narrowed(positions: NDArray[Any]) -> NDArray[Any]:
 
 def unit_colors(channels: NDArray[Any]) -> NDArray[np.float32]:
     """RGB or RGBA from 0 to 1. Exporters write 0-1, 0-255 or 0-65535, whatever type they declare."""
-    colors = np.nan_to_num(channels.astype(np.float32), copy=False, posinf=0, neginf=0)
-    for part in (colors[:, :3], colors[:, 3:]):
-        top = part.max(initial=0)
-        if top > 256:
-            part /= 65535
-        elif top >= 2 or channels.dtype.kind != "f":
-            part /= 255
-    if not colors[:, 3:].any():  # an alpha of 0 throughout is a field left unset
-        colors = colors[:, :3]
-    return np.clip(colors, 0, 1)
+    scales = [_full_strength(channels[:, :3])] * 3
+    if channels[:, 3:].any():  # an alpha of 0 throughout is a field left unset
+        scales.append(_full_strength(channels[:, 3:]))
+    colors = np.empty((len(channels), len(scales)), np.float32)
+    for column, scale in enumerate(scales):  # NumPy is slow along short rows
+        np.divide(channels[:, column], scale, out=colors[:, column], dtype=np.float32)
+    if channels.dtype.kind == "f":
+        np.nan_to_num(colors, copy=False, posinf=0, neginf=0)
+    return colors.clip(0, 1, out=colors)
+
+
+def _full_strength(values: NDArray[Any]) -> int:
+    if values.dtype == np.uint8:
+        return 255
+    top = values.max(initial=0, where=np.isfinite(values))
+    return 65535 if top > 256 else 255 if top >= 2 or values.dtype.kind != "f" else 1
 
 
 def trailing_colors(values: NDArray[Any], starts: Indices, ends: Indices) -> NDArray[np.float32] | None:

@@ -40,7 +40,7 @@ class Shape(Record):
 class PackedShape:
     """A `Shape`, with what Python needs to know of it."""
 
-    def __init__(self, geometry: Geometry, linear_light: bool) -> None:
+    def __init__(self, geometry: Geometry, linear_light: bool, smooths: bool) -> None:
         self.kind, self.mark_width, self.faces = _primitives(geometry)
         self.has_joints = self.kind == SEGMENTS and bool(self.faces[:, 3].any())
         self._place(geometry)
@@ -56,7 +56,7 @@ class PackedShape:
         self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
         normals = tangents = extra_uv = None
         if isinstance(geometry, Mesh):
-            normals, sources = self._find_normals(geometry)
+            normals, sources = self._find_normals(geometry, smooths)
             colors = None if colors is None else colors[sources]
             tangents = None if geometry.tangents is None else _finite(geometry.tangents[sources])
             if geometry.extra_uv is not None:
@@ -100,10 +100,10 @@ class PackedShape:
             warn(f"{broken.sum():,} {what} of {geometry!r} have NaN or infinite vertices, and are skipped")
         return rows[~broken]
 
-    def _find_normals(self, mesh: Mesh) -> tuple[NDArray[np.float32] | None, NDArray[np.int32] | slice]:
+    def _find_normals(self, mesh: Mesh, smooths: bool) -> tuple[NDArray[np.float32] | None, NDArray[np.int32] | slice]:
         """The rows of `Shape.normals`, and the mesh's vertex behind each row: creases add rows."""
         sources: NDArray[np.int32] | slice = slice(None)
-        if mesh.normals is None and mesh.crease_angle > 0 and len(self.faces):
+        if smooths and _lacks_normals(mesh):
             normals, copied = smooth_normals(self.positions, self.faces, mesh.crease_angle)
             if len(copied):
                 sources = np.concatenate([np.arange(len(self.positions), dtype=np.int32), copied])
@@ -150,12 +150,22 @@ def _joints(segments: NDArray[Any], vertex_count: int) -> NDArray[Any]:
     )
 
 
-_shapes = Derived[PackedShape]()
+def _lacks_normals(geometry: Geometry) -> bool:
+    return (
+        isinstance(geometry, Mesh)
+        and geometry.normals is None
+        and geometry.crease_angle > 0
+        and len(geometry.faces) > 0
+    )
 
 
-def pack_shape(geometry: Geometry, linear_light: bool) -> PackedShape:
-    """The packed form of a geometry as it is now."""
+_shapes = {smooths: Derived[PackedShape]() for smooths in (False, True)}
+
+
+def pack_shape(geometry: Geometry, linear_light: bool, with_normals: bool = True) -> PackedShape:
+    """The packed form of a geometry as it is now. Finding normals is most of the work, so that waits for a need."""
     has_colors = geometry.colors is not None or getattr(geometry, "face_colors", None) is not None
     version = geometry.revision, linear_light and has_colors
+    smooths = with_normals or not _lacks_normals(geometry) or _shapes[True].has(geometry, version)
     # Working on a copy means that an edit from another thread cannot pair old indices with new vertices.
-    return _shapes.get(geometry, version, lambda: PackedShape(copy(geometry), linear_light))
+    return _shapes[smooths].get(geometry, version, lambda: PackedShape(copy(geometry), linear_light, smooths))

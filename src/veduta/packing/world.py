@@ -4,6 +4,7 @@ Kernels see the world at a working scale (see `units`). Positions that must be e
 usually the eye, has been subtracted; so a scene far from the origin draws as cleanly as one on it.
 """
 
+from enum import IntEnum
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -44,6 +45,14 @@ _SHAPE_FACTS = np.dtype(
 _facts_of = attrgetter("record.address", *(_SHAPE_FACTS.names or ())[1:])
 
 
+class Detail(IntEnum):
+    """How much of a scene a job needs. Each has all of the one before."""
+
+    OUTLINES = 0  # with the textures that make holes
+    NORMALS = 1
+    COLORS = 2
+
+
 class Instance(Record):
     """One shape in one place."""
 
@@ -82,14 +91,16 @@ class World(Record):
 class Contents:
     """What a scene is made of, which outlasts the moving of its nodes."""
 
-    def __init__(self, layout: Layout, linear_light: bool, with_color: bool, threads: int) -> None:
+    def __init__(self, layout: Layout, linear_light: bool, detail: Detail, threads: int) -> None:
+        with_color = detail == Detail.COLORS
         self.textures = SceneTextures(layout.materials, linear_light, with_color, threads)
-        self.shapes = [pack_shape(geometry, linear_light) for geometry in layout.geometries]
         self.materials = [pack_material(material, linear_light, with_color) for material in layout.materials]
+        self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
+        with_normals = detail >= Detail.NORMALS or bool(traits["has_program"].any())  # a shader may make holes by them
+        self.shapes = [pack_shape(geometry, linear_light, with_normals) for geometry in layout.geometries]
 
         # Spread the facts about shapes and materials over the instances.
         shapes = np.array(list(map(_facts_of, self.shapes)), _SHAPE_FACTS).take(layout.geometry_index)
-        self.traits = traits = np.array([each.traits for each in self.materials], TRAITS).take(layout.material_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
         self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
@@ -190,19 +201,19 @@ def _cross(a: Double4, b: Double4) -> Double4:
     return Double4(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x, 0.0)
 
 
-# A scene is kept both with its colour textures and without, so that alternating between the two rebuilds nothing.
-_contents = {with_color: Derived[Contents]() for with_color in (False, True)}
-_scenes = {with_color: Derived[PackedScene]() for with_color in (False, True)}
+# A scene is kept in each detail, so that alternating between two rebuilds nothing.
+_contents = {detail: Derived[Contents]() for detail in Detail}
+_scenes = {detail: Derived[PackedScene]() for detail in Detail}
 
 
-def pack_scene(scene: Scene, flat: FlatScene, with_color: bool, threads: int) -> PackedScene:
+def pack_scene(scene: Scene, flat: FlatScene, detail: Detail, threads: int) -> PackedScene:
     """The packed form of `flat`, a state of `scene`. Only what has changed since the last one is done again."""
 
     def build() -> PackedScene:
-        contents = _contents[with_color].get(
-            flat.layout, flat.contents_revision, lambda: Contents(flat.layout, scene.linear_light, with_color, threads)
+        contents = _contents[detail].get(
+            flat.layout, flat.contents_revision, lambda: Contents(flat.layout, scene.linear_light, detail, threads)
         )
         with np.errstate(over="ignore", invalid="ignore"):  # kernels drop what is not finite
             return PackedScene(scene, flat, contents)
 
-    return _scenes[with_color].get(flat, None, build)
+    return _scenes[detail].get(flat, None, build)

@@ -18,10 +18,12 @@ from veduta.packing.world import Contents
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Int, Vec3, lane_index, maximum, minimum, where
 from veduta.simd.memory import Array, Int32, Uniform3, gather, lane
+from veduta.simd.pool import for_ranges
 from veduta.simd.records import Record
 from veduta.simd.vectors import clamp, largest_lanes, smallest_lanes
 
 _GRID = 1024  # cells along each axis of the curve that orders the faces
+_FACES_FOR_A_THREAD = 1 << 14
 _SLACK = 2.0**-20  # boxes grow by this share of their coordinates, to cover the rounding in tests on them
 
 
@@ -41,12 +43,14 @@ class Clusters(Record):
 class ClusterTable:
     """The `Clusters` of the shapes that are to be rasterized: all of a scene's, or only its lines and points."""
 
-    def __init__(self, contents: Contents, marks_only: bool) -> None:
+    def __init__(self, contents: Contents, marks_only: bool, threads: int) -> None:
         self.marks_only = marks_only
         numbers = contents.shape_numbers[contents.mark_widths > 0] if marks_only else contents.shape_numbers
         uses = np.bincount(numbers, minlength=len(contents.shapes)).tolist()
         pairs = list(zip(contents.shapes, uses, strict=True))
-        self._built = [_clusters.get(shape, None, partial(_build, shape)) if used else _NONE for shape, used in pairs]
+        self._built = [
+            _clusters.get(shape, None, partial(_build, shape, threads)) if used else _NONE for shape, used in pairs
+        ]
         self.rows = Clusters.table_of(self._built)
         self.group_count = sum(_sets(_sets(len(shape.drawn))) * used for shape, used in pairs)
         self.face_count = sum(len(shape.drawn) * used for shape, used in pairs)
@@ -57,8 +61,8 @@ _clusters = Derived[Clusters]()
 _tables = {marks_only: Derived[ClusterTable]() for marks_only in (False, True)}
 
 
-def cluster_table(contents: Contents, marks_only: bool) -> ClusterTable:
-    return _tables[marks_only].get(contents, None, lambda: ClusterTable(contents, marks_only))
+def cluster_table(contents: Contents, marks_only: bool, threads: int) -> ClusterTable:
+    return _tables[marks_only].get(contents, None, lambda: ClusterTable(contents, marks_only, threads))
 
 
 class _Grid(Record):
@@ -70,25 +74,28 @@ def _sets(count: int) -> int:
     return -(-count // WIDTH)
 
 
-def _build(shape: PackedShape) -> Clusters:
+def _build(shape: PackedShape, threads: int) -> Clusters:
     count = _sets(len(shape.drawn))
     clusters = Clusters(
         clusters=Cluster.scratch(count),
         cluster_boxes=Boxes.table(_sets(count)),
         group_boxes=Boxes.table(_sets(_sets(count))),
     )
-    _fill_clusters.run(shape.record, _neighbours_together(shape) if count > 1 else shape.drawn, clusters)
+    order = _neighbours_together(shape, threads) if count > 1 else shape.drawn
+    fill = partial(_fill_groups.run, shape.record, order, clusters)
+    for_ranges(fill, _sets(count), _FACES_FOR_A_THREAD // WIDTH**2, threads)
     return clusters
 
 
-def _neighbours_together(shape: PackedShape) -> NDArray[Any]:
+def _neighbours_together(shape: PackedShape, threads: int) -> NDArray[Any]:
     """The faces in the order of a Z curve through their centres (Morton 1966)."""
     low, high = shape.bounds
     grid = _Grid(low=low, cells_per_unit=_GRID / max((high - low).max(), 1.0))
-    codes = np.empty(_sets(len(shape.drawn)) * WIDTH, np.int32)
-    _find_codes.run(shape.record, shape.drawn, grid, codes)
     # Sorting code and face as one number is several times as quick as an argsort.
-    return np.sort(codes[: len(shape.drawn)].astype(np.int64) << 32 | shape.drawn).astype(np.int32)
+    keys = np.empty(len(shape.drawn), np.int64)
+    for_ranges(partial(_find_keys.run, shape.record, shape.drawn, grid, keys), len(keys), _FACES_FOR_A_THREAD, threads)
+    keys.sort()
+    return keys.astype(np.int32)
 
 
 @inline
@@ -107,11 +114,13 @@ def _spread_bits(cell: Int) -> Int:
 
 
 @kernel
-def _find_codes(shape: Shape, faces: Array[Int32], grid: _Grid, codes: Array[Int]) -> None:
-    for index in range(len(codes)):
-        a, b, c = gather_corners(shape, _faces_from(faces, WIDTH * index))
+def _find_keys(shape: Shape, faces: Array[Int32], grid: _Grid, keys: Array[int], start: int, end: int) -> None:
+    for first in range(start, end, WIDTH):
+        a, b, c = gather_corners(shape, _faces_from(faces, first))
         cell = clamp(((a + b + c) * (1 / 3) - grid.low) * grid.cells_per_unit, 0.0, _GRID - 1)
-        codes[index] = _spread_bits(Int(cell.x)) | _spread_bits(Int(cell.y)) << 1 | _spread_bits(Int(cell.z)) << 2
+        codes = _spread_bits(Int(cell.x)) | _spread_bits(Int(cell.y)) << 1 | _spread_bits(Int(cell.z)) << 2
+        for index in range(first, minimum(first + WIDTH, end)):
+            keys[index] = lane(codes, index - first) << 32 | faces[index]
 
 
 @inline
@@ -122,14 +131,14 @@ def _enclose(boxes: Array[Boxes], index: int, lows: Vec3, highs: Vec3) -> None:
 
 
 @kernel
-def _fill_clusters(shape: Shape, order: Array[Int32], into: Clusters) -> None:
-    for index in range(len(into.clusters)):
-        cluster, face = into.clusters[index], _faces_from(order, WIDTH * index)
-        a, b, c = gather_corners(shape, face)
-        cluster.a, cluster.b, cluster.c = a, b, c
-        cluster.face = where(WIDTH * index + lane_index() < len(order), face, -1)
-        _enclose(into.cluster_boxes, index, minimum(a, minimum(b, c)), maximum(a, maximum(b, c)))
-    for group in range(len(into.cluster_boxes)):
+def _fill_groups(shape: Shape, order: Array[Int32], into: Clusters, start: int, end: int) -> None:
+    for group in range(start, end):
+        for index in range(WIDTH * group, minimum(WIDTH * (group + 1), len(into.clusters))):
+            cluster, face = into.clusters[index], _faces_from(order, WIDTH * index)
+            a, b, c = gather_corners(shape, face)
+            cluster.a, cluster.b, cluster.c = a, b, c
+            cluster.face = where(WIDTH * index + lane_index() < len(order), face, -1)
+            _enclose(into.cluster_boxes, index, minimum(a, minimum(b, c)), maximum(a, maximum(b, c)))
         boxes = into.cluster_boxes[group]
         half = where(WIDTH * group + lane_index() < len(into.clusters), boxes.half, -inf)
         _enclose(into.group_boxes, group, boxes.center - half, boxes.center + half)

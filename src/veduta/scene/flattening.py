@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from veduta.arguments import read_only
+from veduta.heap import making_many_objects
 from veduta.scene.deformations import Deformer
 from veduta.scene.extents import Extent, Hulls
 from veduta.scene.layout import Layout, Tree, survey, with_shaders_applied
@@ -123,8 +124,9 @@ class Flattener:
     def _redo(self, root: Scene, old: FlatScene | None) -> FlatScene:
         if old is None:
             self._changes = Changes(self.listeners)
-            surveyed, tree = survey(root, self._changes)
-            self._matrices, self._deformer = WorldMatrices(tree), Deformer(surveyed, tree)
+            with making_many_objects():
+                surveyed, tree = survey(root, self._changes)
+                self._matrices, self._deformer = WorldMatrices(tree), Deformer(surveyed, tree)
         # Each mark is cleared before its state is read, so that a change from another thread is never lost.
         changes = self._changes
         changes.lighting = False

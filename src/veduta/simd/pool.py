@@ -19,6 +19,7 @@ from veduta.errors import SceneError
 
 T = TypeVar("T")
 MAX_THREADS = 1024
+_RUNS_FOR_A_THREAD = 4  # so that none waits long for the last
 
 
 class _Helper:
@@ -77,6 +78,15 @@ def for_each(work: Callable[[T], object], items: Sequence[T], threads: int) -> N
             work(item)
 
     side_by_side(drain, min(threads, len(items)))
+
+
+def for_ranges(work: Callable[[int, int], object], count: int, least: int, threads: int) -> None:
+    """Call `work(start, end)` on runs of at least `least` that together make `range(count)`."""
+    step = max(count // (_RUNS_FOR_A_THREAD * threads), least)
+    if count <= step:
+        work(0, count)
+    else:
+        for_each(lambda start: work(start, min(start + step, count)), range(0, count, step), threads)
 
 
 def new_counter() -> NDArray[np.int64]:

@@ -13,7 +13,7 @@ from veduta.scene.geometry import Geometry
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import WIDTH, Float4, Vec3, bits, each_bit, float_bits, lane_index, maximum, minimum, where
 from veduta.simd.memory import Array, Int32, gather, lane, local, store
-from veduta.simd.pool import for_each
+from veduta.simd.pool import for_each, for_ranges
 from veduta.simd.vectors import dot, largest_lanes, smallest_lanes
 from veduta.tracing.building import build_tree
 from veduta.tracing.nodes import NO_CHILD, Node, half_area
@@ -22,6 +22,8 @@ from veduta.tracing.splitting import Item
 _LEAF_BITS = 4
 _MOST_DECAY = 1.5  # a refitted tree is built anew once rays would take this much longer in it
 _FACES_FOR_ALL_THREADS = 50_000
+_LEAVES_FOR_A_THREAD = 2000
+_TABLE_BITS = 17  # so that the table for finding copies stays in the cache
 _MOST_COPIES = 16  # of one triangle. They may be see-through layers, but more would only slow rays down
 
 
@@ -46,7 +48,7 @@ def shape_trees(meshes: list[tuple[Geometry, PackedShape]], threads: int) -> lis
         geometry, shape = meshes[index]
         known_shape, tree = _trees.get(geometry, (lambda: None, None))
         if tree is None or known_shape() is not shape:
-            tree = (tree and _refitted(tree, shape)) or _built(shape, threads)
+            tree = (tree and _refitted(tree, shape, threads)) or _built(shape, threads)
             _trees[geometry] = ref(shape), tree
         found[index] = tree
 
@@ -68,26 +70,35 @@ def _tree_scale(shape: PackedShape) -> float:
 
 def _built(shape: PackedShape, threads: int) -> ShapeTree:
     scale, items = _tree_scale(shape), Item.scratch(len(shape.drawn))
-    digests, table = np.empty(len(items) + WIDTH, np.int32), np.zeros(2 << len(items).bit_length(), np.int32)
+    digests, table = (
+        np.empty(len(items) + WIDTH, np.int32),
+        np.zeros(2 << min(len(items).bit_length(), _TABLE_BITS), np.int32),
+    )
     _box_faces.run(shape.record, shape.drawn, scale, items, digests)
     items = items[: _drop_copies.run(shape.record, items, digests, table)]
     nodes, runs = build_tree(items, _LEAF_BITS, threads)
-    return _fitted(shape, nodes, np.ascontiguousarray(items["number"]), runs)
+    return _fitted(shape, nodes, np.ascontiguousarray(items["number"]), runs, threads)
 
 
-def _refitted(old: ShapeTree, shape: PackedShape) -> ShapeTree | None:
+def _refitted(old: ShapeTree, shape: PackedShape, threads: int) -> ShapeTree | None:
     """The old tree round a deformed mesh's new triangles, if that is still a good tree."""
     if not len(old.order) == len(shape.drawn) == len(shape.faces) > old.order.max(initial=-1):
         return None
-    tree = _fitted(shape, old.nodes, old.order, old.runs)
+    tree = _fitted(shape, old.nodes, old.order, old.runs, threads)
     return tree._replace(cost=old.cost) if tree.cost <= _MOST_DECAY * old.cost else None
 
 
-def _fitted(shape: PackedShape, links: NDArray[Any], order: NDArray[np.int32], runs: NDArray[np.int32]) -> ShapeTree:
+def _fitted(
+    shape: PackedShape, links: NDArray[Any], order: NDArray[np.int32], runs: NDArray[np.int32], threads: int
+) -> ShapeTree:
     """New arrays, since another thread may be tracing through the old ones."""
     scale, nodes, leaves = _tree_scale(shape), Node.scratch(len(links)), Cluster.scratch(len(runs))
     cost = np.zeros(1, np.float32)
-    _fill_leaves.run(shape.record, order, runs, scale, leaves)
+
+    def fill(start: int, end: int) -> None:
+        _fill_leaves.run(shape.record, order, runs[start:end], scale, leaves[start:end])
+
+    for_ranges(fill, len(runs), _LEAVES_FOR_A_THREAD, threads)
     _fit_boxes.run(links, leaves, nodes, cost)
     return ShapeTree(nodes, leaves, scale, order, runs.copy(), float(cost[0]))
 
