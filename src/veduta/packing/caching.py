@@ -16,10 +16,6 @@ class Derived(Generic[T]):
     def __init__(self) -> None:
         self._results: WeakKeyDictionary[Any, tuple[Hashable, T]] = WeakKeyDictionary()
 
-    def has(self, source: object, version: Hashable) -> bool:
-        entry = self._results.get(source)
-        return entry is not None and entry[0] == version
-
     def get(self, source: object, version: Hashable, build: Callable[[], T]) -> T:
         """The result for this `version` of `source`."""
         entry = self._results.get(source)

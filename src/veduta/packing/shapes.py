@@ -22,6 +22,10 @@ JOINED_FROM = 2.0  # pixels; in a line this wide, a bend would show a notch
 START_JOINT, END_JOINT = 1, 2
 _MOST_UV = 1e18  # sums of these stay finite
 
+_Rows = NDArray[np.float32]
+_Sources = NDArray[np.int32] | slice
+_EVERY_VERTEX: _Sources = slice(None)
+
 
 class Shape(Record):
     """A geometry for kernels. Every face has three corners: a segment repeats its end, and a point itself."""
@@ -38,42 +42,48 @@ class Shape(Record):
 
 
 class PackedShape:
-    """A `Shape`, with what Python needs to know of it."""
+    """A `Shape`, with what Python needs to know of it. Finding normals is slow, so that waits for a need."""
 
-    def __init__(self, geometry: Geometry, linear_light: bool, smooths: bool) -> None:
+    def __init__(self, geometry: Geometry, linear_light: bool, with_normals: bool) -> None:
         self.kind, self.mark_width, self.faces = _primitives(geometry)
         self.has_joints = self.kind == SEGMENTS and bool(self.faces[:, 3].any())
         self._place(geometry)
         self.drawn = self._drop_broken_faces(geometry)  # the rows of the faces that can be drawn
 
-        colors, face_colors = geometry.colors, getattr(geometry, "face_colors", None)
-        self.has_alpha = any(rows is not None and rows[:, 3].min(initial=1) < 1 for rows in (colors, face_colors))
-        self.has_colors = colors is not None or face_colors is not None
-        carried = geometry.carried
-        # An exact sphere has no vertices or faces to carry colours.
-        is_round = isinstance(geometry, Sphere) and not self.has_colors and carried is None
-        is_round = is_round and all(getattr(geometry, name) is None for name in ("tangents", "extra_uv"))
-        self.radius = (getattr(geometry, "radius", None) or 0.0) * is_round / float(self.local_from_packed[0, 0])
-        normals = tangents = extra_uv = None
+        colors = [rows for rows in (geometry.colors, getattr(geometry, "face_colors", None)) if rows is not None]
+        self.has_colors, self.has_alpha = bool(colors), any(rows[:, 3].min(initial=1) < 1 for rows in colors)
+        self.radius = 0.0 if colors else _exact_radius(geometry) / float(self.local_from_packed[0, 0])
+
+        lacks_normals = isinstance(geometry, Mesh) and geometry.normals is None and geometry.crease_angle > 0
+        is_waiting = lacks_normals and not with_normals
+        self._waiting = (geometry, linear_light, self.positions, self.faces) if is_waiting else None
+        self._fill_record(geometry, linear_light, self.positions, self.faces, lacks_normals and with_normals)
+
+    def add_normals(self) -> None:
+        """Replace `record`, if it lacks them. Its faces keep their numbers and corners."""
+        if waiting := self._waiting:
+            geometry, linear_light, positions, faces = waiting
+            self._fill_record(geometry, linear_light, positions, faces.copy(), smooths=True)
+            self._waiting = None
+
+    def _fill_record(
+        self, geometry: Geometry, linear_light: bool, positions: _Rows, faces: NDArray[np.int32], smooths: bool
+    ) -> None:
+        record, sources = Shape(kind=self.kind, faces=faces), _EVERY_VERTEX
         if isinstance(geometry, Mesh):
-            normals, sources = self._find_normals(geometry, smooths)
-            colors = None if colors is None else colors[sources]
-            tangents = None if geometry.tangents is None else _finite(geometry.tangents[sources])
+            positions, normals, sources = _with_normals_and_uv(geometry, positions, faces, smooths)
+            record.set(normals=normals, face_colors=amounts_with_alpha(geometry.face_colors, linear_light))
+            if geometry.tangents is not None:
+                record.set(tangents=_finite(geometry.tangents[sources]))
             if geometry.extra_uv is not None:
-                extra_uv = np.zeros((geometry.extra_uv.shape[1], len(self.positions), 4), np.float32)
+                extra_uv = np.zeros((geometry.extra_uv.shape[1], len(positions), 4), np.float32)
                 extra_uv[..., :2] = _finite(geometry.extra_uv[sources]).transpose(1, 0, 2)
-            carried = None if carried is None else np.ascontiguousarray(carried[:, sources])
-        self.record = Shape(
-            kind=self.kind,
-            faces=self.faces,
-            positions=self.positions,
-            normals=normals,
-            tangents=tangents,
-            extra_uv=extra_uv,
-            carried=carried,
-            colors=amounts_with_alpha(colors, linear_light),
-            face_colors=amounts_with_alpha(face_colors, linear_light),
-        )
+                record.set(extra_uv=extra_uv)
+        if geometry.colors is not None:
+            record.set(colors=amounts_with_alpha(geometry.colors[sources], linear_light))
+        if geometry.carried is not None:
+            record.set(carried=np.ascontiguousarray(geometry.carried[:, sources]))
+        self.positions, self.faces, self.record = positions, faces, record.set(positions=positions)
 
     @np.errstate(over="ignore")  # only a vertex that is already broken can lie outside the bounds
     def _place(self, geometry: Geometry) -> None:
@@ -100,23 +110,34 @@ class PackedShape:
             warn(f"{broken.sum():,} {what} of {geometry!r} have NaN or infinite vertices, and are skipped")
         return rows[~broken]
 
-    def _find_normals(self, mesh: Mesh, smooths: bool) -> tuple[NDArray[np.float32] | None, NDArray[np.int32] | slice]:
-        """The rows of `Shape.normals`, and the mesh's vertex behind each row: creases add rows."""
-        sources: NDArray[np.int32] | slice = slice(None)
-        if smooths and _lacks_normals(mesh):
-            normals, copied = smooth_normals(self.positions, self.faces, mesh.crease_angle)
-            if len(copied):
-                sources = np.concatenate([np.arange(len(self.positions), dtype=np.int32), copied])
-                self.positions = self.positions.take(sources, axis=0)
-        elif mesh.normals is None and mesh.uv is None:
-            return None, sources
-        else:
-            normals = np.zeros_like(self.positions)
-            if mesh.normals is not None:
-                normals[:, :3] = mesh.normals
-        if mesh.uv is not None:
-            self.positions[:, 3], normals[:, 3] = _finite(mesh.uv[sources]).T
-        return normals, sources
+
+def _exact_radius(geometry: Geometry) -> float:
+    """An exact sphere has no vertices to carry anything, so a sphere that does stays a mesh."""
+    if not isinstance(geometry, Sphere):
+        return 0.0
+    carries = any(rows is not None for rows in (geometry.carried, geometry.tangents, geometry.extra_uv))
+    return 0.0 if carries else geometry.radius or 0.0
+
+
+def _with_normals_and_uv(
+    mesh: Mesh, positions: _Rows, faces: NDArray[np.int32], smooths: bool
+) -> tuple[_Rows, _Rows | None, _Sources]:
+    """The rows of `Shape.positions` and `Shape.normals`, and the mesh's vertex behind each: creases add rows."""
+    sources = _EVERY_VERTEX
+    if smooths and len(faces):
+        normals, copied = smooth_normals(positions, faces, mesh.crease_angle)
+        if len(copied):
+            sources = np.concatenate([np.arange(len(positions), dtype=np.int32), copied])
+            positions = positions.take(sources, axis=0)
+    elif mesh.normals is None and mesh.uv is None:
+        return positions, None, sources
+    else:
+        normals = np.zeros_like(positions)
+        if mesh.normals is not None:
+            normals[:, :3] = mesh.normals
+    if mesh.uv is not None:
+        positions[:, 3], normals[:, 3] = _finite(mesh.uv[sources]).T
+    return positions, normals, sources
 
 
 def _finite(rows: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -150,22 +171,15 @@ def _joints(segments: NDArray[Any], vertex_count: int) -> NDArray[Any]:
     )
 
 
-def _lacks_normals(geometry: Geometry) -> bool:
-    return (
-        isinstance(geometry, Mesh)
-        and geometry.normals is None
-        and geometry.crease_angle > 0
-        and len(geometry.faces) > 0
-    )
+_shapes = Derived[PackedShape]()
 
 
-_shapes = {smooths: Derived[PackedShape]() for smooths in (False, True)}
-
-
-def pack_shape(geometry: Geometry, linear_light: bool, with_normals: bool = True) -> PackedShape:
-    """The packed form of a geometry as it is now. Finding normals is most of the work, so that waits for a need."""
+def pack_shape(geometry: Geometry, linear_light: bool, with_normals: bool) -> PackedShape:
+    """The packed form of a geometry as it is now."""
     has_colors = geometry.colors is not None or getattr(geometry, "face_colors", None) is not None
     version = geometry.revision, linear_light and has_colors
-    smooths = with_normals or not _lacks_normals(geometry) or _shapes[True].has(geometry, version)
     # Working on a copy means that an edit from another thread cannot pair old indices with new vertices.
-    return _shapes[smooths].get(geometry, version, lambda: PackedShape(copy(geometry), linear_light, smooths))
+    shape = _shapes.get(geometry, version, lambda: PackedShape(copy(geometry), linear_light, with_normals))
+    if with_normals:
+        shape.add_normals()
+    return shape

@@ -33,7 +33,6 @@ _WIDEST_MARK = 4096.0  # pixels; with this a mark stays inside the rasterizer's 
 # The attributes of a `PackedShape` that are spread over its instances.
 _SHAPE_FACTS = np.dtype(
     [
-        ("address", np.uint64),
         ("kind", np.uint8),
         ("has_colors", bool),
         ("has_alpha", bool),
@@ -42,7 +41,7 @@ _SHAPE_FACTS = np.dtype(
         ("radius", float),
     ]
 )
-_facts_of = attrgetter("record.address", *(_SHAPE_FACTS.names or ())[1:])
+_facts_of = attrgetter(*_SHAPE_FACTS.names or ())
 
 
 class Detail(IntEnum):
@@ -102,7 +101,9 @@ class Contents:
         # Spread the facts about shapes and materials over the instances.
         shapes = np.array(list(map(_facts_of, self.shapes)), _SHAPE_FACTS).take(layout.geometry_index)
         self.has_pbr, self.has_glass = bool(traits["physical"].any()), bool(traits["transmission"].any())
-        self.shape_numbers, self.shape_addresses = layout.geometry_index, shapes["address"]
+        self._records = [shape.record for shape in self.shapes]  # a shape may get a new one
+        self.shape_numbers = layout.geometry_index
+        self.shape_addresses = np.array([each.address for each in self._records], np.uint64)[self.shape_numbers]
         self.object_ids, self.radii = layout.object_ids, shapes["radius"] * ~traits["shows_faces"]
         self.see_through = (traits["has_alpha"] | shapes["has_alpha"]) & traits["heeds_alpha"]
         is_mesh = shapes["kind"] == TRIANGLES

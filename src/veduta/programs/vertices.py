@@ -73,7 +73,7 @@ def _vertex_normals(mesh: Mesh, linear_light: bool) -> NDArray[np.float32]:
     """One for each vertex, creases or not, so that moving along them tears nothing apart."""
     if mesh.normals is not None:
         return mesh.normals
-    shape = pack_shape(mesh, linear_light)
+    shape = pack_shape(mesh, linear_light, with_normals=False)
     faces = np.pad(mesh.faces[shape.drawn], ((0, 0), (0, 1)))
     positions = shape.positions[: len(mesh.vertices)] * np.array([1, 1, 1, 0], np.float32)
     return smooth_normals(positions, faces, _SMOOTH)[0][: len(positions), :3]
