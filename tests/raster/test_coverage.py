@@ -126,3 +126,18 @@ def test_depth_ties_go_to_a_front_face_then_to_the_first_instance_and_face():
     camera = vd.Camera.look_at((1, 2, 3), (0, 0, 0))
     frame = vd.render(scene_of(back, front, front), camera, size=(70, 70), outputs=("object_id", "face_id"))
     assert (frame.object_id == 2).all() and (frame.face_id < 2).all()
+
+
+@every_sample_count
+def test_specks_are_drawn_as_larger_triangles_are_even_far_across_the_widest_picture(samples):
+    random, size = np.random.default_rng(5), (16384, 8)
+    middles = random.integers((0, 0), np.multiply(size, 8), (20_000, 1, 2))
+    corners = (middles + random.integers(-17, 18, (20_000, 3, 2))) / 8
+    vertices = at_pixels(corners, random.uniform(1, 2, 60_000))
+    camera = vd.Camera.from_opencv(np.eye(3), size=size, pixel_center=0.5)
+    specks, by_blocks = (  # only opaque triangles can be specks
+        vd.render(soup(vertices, material=material), camera, samples=samples, outputs=("color", "depth"))
+        for material in (vd.Unlit(), vd.Unlit(opacity=0.9, alpha_mode="cutout"))
+    )
+    np.testing.assert_array_equal(specks.color, by_blocks.color)
+    np.testing.assert_allclose(specks.depth, by_blocks.depth, rtol=1e-4)

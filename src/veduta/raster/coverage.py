@@ -1,9 +1,11 @@
-"""Which samples a triangle covers: edge functions (Pineda 1988) in exact integers, under the top-left rule."""
+"""Which samples a triangle covers, found a block of sixteen pixels at a time."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from veduta.raster.depth_test import keep_in_layers, keep_nearest
+from veduta.raster.snapping import BACK_FACE_SHIFT, Edge, Snapped, edge_of, snap, twice_area
+from veduta.raster.specks import draw_specks
 from veduta.raster.tiles import BLOCK, SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
@@ -13,14 +15,10 @@ from veduta.simd.lanes import (
     Int,
     Int4,
     Mask,
-    Vec3,
     bits,
     each_bit,
     maximum,
     minimum,
-    rint,
-    rounded_product,
-    where,
 )
 from veduta.simd.memory import lane, local
 from veduta.simd.records import Record
@@ -31,24 +29,8 @@ MAX_PLANES = 17
 
 _WINDOW = 4 * BLOCK  # pixels across sixteen blocks, which are tested at once
 _EDGE_LIMIT = 1 << 30  # an edge value this large keeps its sign across a window, and stays within 32 bits
-_BACK_FACE_SHIFT = 2.0**-20  # a back face is pushed away by this share of its depth, so that it loses ties
 
 _Keep = Callable[[Tile, int, Mask, Seen], None]
-
-
-class _Snapped(Record):
-    """Corners in sub-pixels, and the pixels that hold all the samples they could cover."""
-
-    ax: Int
-    ay: Int
-    bx: Int
-    by: Int
-    cx: Int
-    cy: Int
-    left: Int
-    top: Int
-    right: Int  # inclusive
-    bottom: Int
 
 
 class _Corners(Record):
@@ -57,14 +39,6 @@ class _Corners(Record):
     ab: Int
     bc: Int
     ca: Int
-
-
-class _Edge(NamedTuple):
-    """At sub-pixel (x, y) its value is x * step_x + y * step_y + offset, and is negative outside."""
-
-    step_x: int
-    step_y: int
-    offset: int
 
 
 class _Slope(NamedTuple):
@@ -79,87 +53,41 @@ class _Slope(NamedTuple):
 
 @kernel
 def draw_opaque(tile: Tile, triangles: Triangles, lanes: int) -> None:
-    _draw(tile, triangles, lanes, keep_nearest)
+    snapped = local(Snapped)
+    lanes &= snap(tile, triangles, snapped)
+    _draw(tile, triangles, snapped, lanes & ~draw_specks(tile, triangles, snapped, lanes), keep_nearest)
 
 
 @kernel
 def draw_see_through(tile: Tile, triangles: Triangles, lanes: int) -> None:
-    _draw(tile, triangles, lanes, keep_in_layers)
+    snapped = local(Snapped)
+    _draw(tile, triangles, snapped, lanes & snap(tile, triangles, snapped), keep_in_layers)
 
 
 @inline
-def _draw(tile: Tile, triangles: Triangles, lanes: int, keep: _Keep) -> None:
-    snapped = local(_Snapped)
-    for index in each_bit(lanes & _snap(tile, triangles, snapped)):
+def _draw(tile: Tile, triangles: Triangles, snapped: Snapped, lanes: int, keep: _Keep) -> None:
+    for index in each_bit(lanes):
         at, triangle = lane(snapped, index), lane(triangles, index)
-        area = (at.bx - at.ax) * (at.cy - at.ay) - (at.by - at.ay) * (at.cx - at.ax)
-        is_front = (area > 0) == tile.front_is_clockwise  # y runs down the picture
+        area = twice_area(at)
+        is_front = (area > 0) == tile.front_is_clockwise
         if area != 0 and not (tile.cull_front if is_front else tile.cull_back):
-            slope = _key_slope(triangle.a, triangle.b, triangle.c, 0.0 if is_front else _BACK_FACE_SHIFT)
+            slope = _key_slope(triangle.a, triangle.b, triangle.c, 0.0 if is_front else BACK_FACE_SHIFT)
             _cover(tile, at, 1 if area > 0 else -1, slope, triangle.face, keep)
 
 
 @inline
-def _to_subpixels(corner: Vec3) -> tuple[Float, Float]:
-    return rint(corner.x * SUBPIXELS), rint(corner.y * SUBPIXELS)
-
-
-@inline
-def _snap(tile: Tile, triangles: Triangles, to: _Snapped) -> int:
-    """Round sixteen triangles to the sub-pixel grid, and return those that may cover a sample of the tile."""
-    (ax, ay), (bx, by), (cx, cy) = _to_subpixels(triangles.a), _to_subpixels(triangles.b), _to_subpixels(triangles.c)
-    box = tile.pattern_box
-    to.left = maximum(Int(minimum(ax, minimum(bx, cx))) + (SUBPIXELS - 1 - box.z) >> SUBPIXEL_BITS, tile.left)
-    to.top = maximum(Int(minimum(ay, minimum(by, cy))) + (SUBPIXELS - 1 - box.w) >> SUBPIXEL_BITS, tile.top)
-    to.right = minimum(Int(maximum(ax, maximum(bx, cx))) - box.x >> SUBPIXEL_BITS, tile.right - 1)
-    to.bottom = minimum(Int(maximum(ay, maximum(by, cy))) - box.y >> SUBPIXEL_BITS, tile.bottom - 1)
-    to.ax, to.ay, to.bx, to.by, to.cx, to.cy = Int(ax), Int(ay), Int(bx), Int(by), Int(cx), Int(cy)
-
-    # Rounding can make two products equal but never swaps their order, so this culls nothing wrongly.
-    turn = rounded_product(bx - ax, cy - ay) - rounded_product(by - ay, cx - ax)
-    frontness = turn if tile.front_is_clockwise else -turn
-    culled = bits(frontness > 0.0) * tile.cull_front | bits(frontness < 0.0) * tile.cull_back
-    may_show = maximum(triangles.a.z, maximum(triangles.b.z, triangles.c.z)) >= tile.horizon
-    lanes = bits((to.left <= to.right) & (to.top <= to.bottom) & may_show) & ~culled
-
-    # A long, slanting triangle misses most of the tiles that its box meets.
-    if lanes & bits(minimum(to.right - to.left, to.bottom - to.top) > _WINDOW):
-        winding = Float(turn > 0.0) - Float(turn < 0.0)
-        lanes &= ~_shuts_out(to, ax, ay, (bx - ax) * winding, (by - ay) * winding)
-        lanes &= ~_shuts_out(to, bx, by, (cx - bx) * winding, (cy - by) * winding)
-        lanes &= ~_shuts_out(to, cx, cy, (ax - cx) * winding, (ay - cy) * winding)
-    return lanes
-
-
-@inline
-def _shuts_out(box: _Snapped, x: Float, y: Float, dx: Float, dy: Float) -> int:
-    """The lanes where even the best corner of the pixels is outside the edge from (x, y)."""
-    corner_x = Float(where(dy > 0.0, box.left, box.right + 1)) * SUBPIXELS
-    corner_y = Float(where(dx > 0.0, box.bottom + 1, box.top)) * SUBPIXELS
-    return bits(rounded_product(dx, corner_y - y) < rounded_product(dy, corner_x - x))
-
-
-@inline
-def _edge(x0: int, y0: int, x1: int, y1: int, winding: int) -> _Edge:
-    """A sample exactly on an edge belongs to the triangle only if that is its left edge, or a level one on top."""
-    step_x, step_y = (y0 - y1) * winding, (x1 - x0) * winding
-    is_top_left = 2 * step_x + (step_y > 0) > 0
-    return _Edge(step_x, step_y, is_top_left - 1 - x0 * step_x - y0 * step_y)
-
-
-@inline
-def _value_at(edge: _Edge, x: int, y: int) -> int:
+def _value_at(edge: Edge[int], x: int, y: int) -> int:
     """Whole pixels from here change the value by multiples of SUBPIXELS, so dividing by that keeps every sign."""
     return clamp(x * edge.step_x + y * edge.step_y + edge.offset >> SUBPIXEL_BITS, -_EDGE_LIMIT, _EDGE_LIMIT)
 
 
 @inline
-def _across_block(edge: _Edge) -> Int:
+def _across_block(edge: Edge[int]) -> Int:
     return lane_x() * edge.step_x + lane_y() * edge.step_y
 
 
 @inline
-def _most_in_block(edge: _Edge) -> int:
+def _most_in_block(edge: Edge[int]) -> int:
     return (BLOCK - 1) * (maximum(edge.step_x, 0) + maximum(edge.step_y, 0))
 
 
@@ -177,9 +105,9 @@ def _key_slope(a: Float4, b: Float4, c: Float4, push: float) -> _Slope:
 @inline
 def _cover(tile: Tile, at: Any, winding: int, slope: _Slope, face: int, keep: _Keep) -> None:
     """Walk one triangle's box: a window at a time, and in each only the blocks that the edges allow."""
-    ab = _edge(at.ax, at.ay, at.bx, at.by, winding)
-    bc = _edge(at.bx, at.by, at.cx, at.cy, winding)
-    ca = _edge(at.cx, at.cy, at.ax, at.ay, winding)
+    ab = edge_of(at.ax, at.ay, at.bx, at.by, winding)
+    bc = edge_of(at.bx, at.by, at.cx, at.cy, winding)
+    ca = edge_of(at.cx, at.cy, at.ax, at.ay, winding)
     ab_lanes, bc_lanes, ca_lanes = _across_block(ab), _across_block(bc), _across_block(ca)
     key_lanes = Float(lane_x()) * slope.step_x + Float(lane_y()) * slope.step_y
     planes, corners = len(tile.pattern), local(_Corners)

@@ -12,7 +12,8 @@ from veduta.raster.tiles import (
     write,
 )
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Mask, bits, minimum
+from veduta.simd.lanes import Float, Int, Mask, bits, lane_index, maximum, minimum
+from veduta.simd.memory import lane
 
 
 @inline
@@ -23,6 +24,18 @@ def keep_nearest(tile: Tile, slot: int, covered: Mask, new: Seen) -> None:
         write(samples, choose(covered & in_front(new, old), new, old))
     else:
         write(samples, choose(covered & (new.key > old.key), new, old))
+
+
+@inline
+def keep_nearest_sample(tile: Tile, slot: int, place: int, key: float, face: int) -> None:
+    """The same for one lane of a slot."""
+    old = lane(tile.nearest[slot], place)
+    if key == old.key:
+        keep_nearest(tile, slot, lane_index() == place, Seen(Float(key), Int(tile.instance), Int(face)))
+    else:
+        loses = -int(key < old.key)  # as a mask of bits, since a branch here would be guessed wrong half the time
+        old.key = maximum(key, old.key)
+        old.instance, old.face = old.instance & loses | tile.instance & ~loses, old.face & loses | face & ~loses
 
 
 @inline

@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Float4, Int, Int4, Mask, Vec3, lane_index, where
+from veduta.simd.lanes import Float, Float4, Int, Int4, Mask, Vec3, Whole, lane_index, where
 from veduta.simd.memory import Array, Int32
 from veduta.simd.records import Record
 
@@ -92,7 +92,7 @@ def place_tile(tile: Tile, left: int, top: int, right: int, bottom: int) -> None
 
 
 @inline
-def block_at(tile: Tile, x: int, y: int) -> int:
+def block_at(tile: Tile, x: Whole, y: Whole) -> Whole:
     return (y - tile.top >> 2 << ROW_BITS) + (x - tile.left >> 2)
 
 

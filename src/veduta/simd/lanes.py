@@ -108,6 +108,7 @@ class Int4:
 
 
 Number = TypeVar("Number", int, float, Int, Float, Vec3, Float4, Double4)
+Whole = TypeVar("Whole", int, Int)
 Lanes = TypeVar("Lanes", Int, Float, Vec3)
 Reals = TypeVar("Reals", Float, Vec3)
 
