@@ -23,7 +23,19 @@ from veduta.simd.lanes import (
     smallest,
     where,
 )
-from veduta.simd.memory import Array, Int32, Uniform3, gather, gather_square, lane, load, local, store, store_square
+from veduta.simd.memory import (
+    Array,
+    Int32,
+    Uniform3,
+    gather,
+    gather_square,
+    lane,
+    load,
+    local,
+    prefetch,
+    store,
+    store_square,
+)
 from veduta.simd.records import Record
 from veduta.simd.series import atan2, exp2, log2, power, sincos
 from veduta.simd.vectors import clamp, cross, dot, dot4, normalize
@@ -86,6 +98,8 @@ def test_rounded_products_cancel_and_clamp_removes_nan():
 
 @kernel
 def transfers(numbers: Array[Int32], fours: Array[Float4], index: Array[Int], out: Array[Int32]) -> None:
+    prefetch(numbers, index[0] * 100_000_007)  # far outside, which does no harm
+    prefetch(fours, -1)
     store(out, 0, gather(numbers, index[0]))
     a, b, c, d = gather_square(numbers, index[0], 10)
     x, y, z, w = gather(fours, index[0])

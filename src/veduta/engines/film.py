@@ -14,7 +14,7 @@ from veduta.shading.display import aces_tone, neutral_tone, to_bytes, to_srgb
 from veduta.shading.hits import NOTHING
 from veduta.simd.kernels import inline
 from veduta.simd.lanes import WIDTH, Float, Int, Mask, Vec3, bits, each_bit, maximum, where
-from veduta.simd.memory import Array, Int32, Uniform3, lane, store, store_square
+from veduta.simd.memory import Array, Int32, Uniform3, lane, prefetch, store, store_square
 from veduta.simd.records import Record
 from veduta.simd.vectors import TINY, clamp
 
@@ -117,6 +117,16 @@ def develop(film: Film, tile: Tile, block: int, sums: Sums) -> None:
             color = clamp((sums.color + film.background * rest) * (1.0 / maximum(alpha, TINY)), 0.0, 1.0)
             word = where(sums.alpha > 0.0, to_bytes(to_srgb(color) if film.linear_light else color, alpha), word)
         write_numbers(film, tile, block, film.color, word)
+
+
+@inline
+def prefetch_pixels(film: Film, tile: Tile, step: int) -> None:
+    """Ask for one of the 256 cache lines that a tile's pixels will go to. Done while shading, the wait is hidden."""
+    pixel = (tile.top + (step >> 2)) * film.width + tile.left + (step & 3) * WIDTH + WIDTH - 1
+    if len(film.color):
+        prefetch(film.color, pixel)
+    if len(film.depth):
+        prefetch(film.depth, pixel)
 
 
 @inline

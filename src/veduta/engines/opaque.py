@@ -4,16 +4,18 @@ A block's first fragments fill most lanes, and are shaded where they are. The fe
 wait in a queue until there are sixteen of them.
 """
 
-from veduta.engines.film import Sums
+from veduta.engines.film import Sums, prefetch_pixels
 from veduta.engines.fragments import Fragment, add_light, clear_sums, next_fragment, samples_to_shade
 from veduta.engines.shots import Shaded, Shot, Workspace, aim, start_footprints
-from veduta.shading.hits import Hits
+from veduta.raster.tiles import Tile
+from veduta.shading.hits import NOTHING, Hits
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Float, Int, bits, count_bits, each_bit
-from veduta.simd.memory import lane, local
+from veduta.simd.lanes import WIDTH, Float, Int, bits, count_bits, each_bit, minimum
+from veduta.simd.memory import lane, local, prefetch
 from veduta.simd.records import Record
 
 _WORTH_SHADING = 11  # lanes; fewer are cheaper to queue
+_BLOCKS_AHEAD = 2
 
 
 class _Queue(Record):
@@ -35,6 +37,8 @@ def shade_opaque(shot: Shot, work: Workspace) -> None:
     for index in range(tile.block_count):
         block = tile.blocks[index]
         first = block * len(tile.pattern)
+        prefetch_pixels(shot.film, tile, index)
+        _prefetch_faces(shot, tile, index + _BLOCKS_AHEAD)
         left = samples_to_shade(shot, work, block, tile.nearest, first, -1)
         while bits(left != 0):
             lanes = bits(left != 0)
@@ -53,6 +57,15 @@ def shade_opaque(shot: Shot, work: Workspace) -> None:
                     _flush(shot, work, hits, queue, WIDTH)
     if queued:
         _flush(shot, work, hits, queue, queued)
+
+
+@inline
+def _prefetch_faces(shot: Shot, tile: Tile, index: int) -> None:
+    """Ask for a later block's faces, if they are small, guessing that they are all of one instance."""
+    seen = tile.nearest[tile.blocks[minimum(index, tile.block_count - 1)] * len(tile.pattern)]
+    first, last = lane(seen, 0), lane(seen, WIDTH - 1)
+    if first.instance != NOTHING and first.face != last.face:
+        prefetch(shot.world.instances[first.instance].shape.faces, seen.face)
 
 
 @inline

@@ -10,8 +10,8 @@ Each has a border one texel wide that holds what the wrap mode puts there, so an
 from typing import NamedTuple
 
 from veduta.simd.kernels import inline
-from veduta.simd.lanes import Float, Int, Vec3, floor, maximum, minimum, sqrt
-from veduta.simd.memory import Array, Byte, Int32, gather_square
+from veduta.simd.lanes import Float, Int, Vec3, floor, lane_index, maximum, minimum, sqrt
+from veduta.simd.memory import Array, Byte, Int32, gather_square, prefetch
 from veduta.simd.records import Record
 
 REPEAT, CLAMP, MIRROR = range(3)
@@ -72,6 +72,13 @@ def fetch_square(atlas: Atlas, level: Level, u: Float, v: Float) -> Square:
     left, top = floor(x), floor(y)
     texels = gather_square(atlas.texels, level.start + Int(top) * atlas.stride + Int(left), atlas.stride)
     return Square(texels, x - left, y - top)
+
+
+@inline
+def prefetch_square(atlas: Atlas, level: Level, u: Float, v: Float) -> None:
+    """Lanes read side by side, so it is enough that each asks for one of its two rows."""
+    index = level.start + Int(v * Float(level.height) + 0.5) * atlas.stride + Int(u * Float(level.width) + 0.5)
+    prefetch(atlas.texels, index + (lane_index() & 1) * atlas.stride)
 
 
 @inline

@@ -1,6 +1,6 @@
 """Texture look-ups: wrap, choose a level from the footprint, filter."""
 
-from veduta.packing.texels import MIRROR, REPEAT, Atlas, Level, bilinear, fetch_square, find_level
+from veduta.packing.texels import MIRROR, REPEAT, Atlas, Level, bilinear, fetch_square, find_level, prefetch_square
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
     Float,
@@ -20,6 +20,7 @@ from veduta.simd.records import Record
 from veduta.simd.series import rough_log2
 from veduta.simd.vectors import clamp, mix
 
+_AHEAD = 6.0  # pixels
 _TAP_SPACING = 2.0  # in texels, at most; a trilinear read is about that wide
 FOR_COLOR, FOR_SHAPE = 1 / 8, 1 / _TAP_SPACING  # as `thinnest`: the eye misses blur in normals and roughness far less
 
@@ -80,6 +81,8 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
     level = Int(detail)
     fine, coarse = find_level(atlas, level), find_level(atlas, minimum(level + 1, atlas.last_level))
     share = detail - Float(level)
+    if at.lanes & bits(length > 1.0):
+        _look_ahead(atlas, fine, coarse, share, at)
     if not at.lanes & bits(length > width * (_TAP_SPACING * _TAP_SPACING)):
         at.color = _trilinear(atlas, fine, coarse, share, at.u, at.v)
         return
@@ -93,6 +96,15 @@ def sample_texture(atlas: Atlas, at: Lookup) -> None:
         u, v = where(taps > 1.0, at.u + long_u * along, at.u), where(taps > 1.0, at.v + long_v * along, at.v)
         total += _trilinear(atlas, fine, coarse, share, u, v) * where(taps > tap, each, 0.0)
     at.color = total
+
+
+@inline
+def _look_ahead(atlas: Atlas, fine: Level, coarse: Level, share: Float, at: Lookup) -> None:
+    """Waiting for texels can take a third of a frame, so ask now for those that the blocks below will read."""
+    u, v = _wrap(at.u + at.u_down * _AHEAD, atlas.wrap_u), _wrap(at.v + at.v_down * _AHEAD, atlas.wrap_v)
+    prefetch_square(atlas, fine, u, v)
+    if bits(share > 0.0):
+        prefetch_square(atlas, coarse, u, v)
 
 
 @inline

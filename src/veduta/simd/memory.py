@@ -103,5 +103,9 @@ def gather_square(array: Array[int], index: Int, stride: int) -> tuple[Int, Int,
     """Each lane's item, the next one, and the two that lie `stride` after those."""
 
 
+def prefetch(array: Array[T], index: Int | int) -> None:
+    """Start bringing an item, or each lane's, into the cache. An index outside the array does no harm."""
+
+
 def take_next(counter: Array[int]) -> int:
     """Add one to `counter[0]` and return what it was. No two threads get the same number."""

@@ -24,6 +24,7 @@ from veduta.simd.compiler.values import (
     Value,
     Vector,
     aggregate,
+    call,
     llvm_type,
     on_stack,
     rule,
@@ -117,7 +118,7 @@ def _addresses(builder: Builder, array: Value, item: Layout, index: Value, *span
     ]
 
     def of_lane(lane: int) -> list[Value]:
-        for offset, count in spans:
+        for offset, count in filter(lambda span: span[1], spans):
             check_bounds(
                 builder, array, builder.add(builder.sext(builder.extract_element(index, I32(lane)), I64), offset), count
             )
@@ -179,3 +180,22 @@ def _gather_square(array: Type, index: Type, stride: Type) -> Operation | None:
         return aggregate(builder, parts)
 
     return Operation(types.UniTuple(INT, 4), emit) if _lanes_of(array) == INT == index else None
+
+
+@rule(memory.prefetch)
+def _prefetch(array: Type, index: Type) -> Operation | None:
+    def hint(builder: Builder, address: Value) -> None:
+        to_read, to_keep, as_data = I32(0), I32(3), I32(1)
+        call(builder, "llvm.prefetch.p0", ir.VoidType(), address, to_read, to_keep, as_data)
+
+    def for_one(builder: Builder, values: Value, place: Value) -> None:
+        hint(
+            builder, builder.gep(builder.extract_value(values, 0), [builder.mul(place, I64(array.item.dtype.itemsize))])
+        )
+
+    def for_lanes(builder: Builder, values: Value, places: Value) -> None:
+        address = _addresses(builder, values, array.item, places, (I64(0), 0))
+        for lane in range(WIDTH):
+            hint(builder, address(lane)[0])
+
+    return Operation(types.none, for_lanes if index == INT else for_one) if isinstance(array, ArrayOf) else None
