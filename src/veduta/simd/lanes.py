@@ -76,7 +76,7 @@ class Vec3(_Field[Float | float]):
     y: Float
     z: Float
 
-    def __init__(self, *parts: "Float | Float4 | Double4 | float") -> None: ...
+    def __init__(self, *parts: "Float | Vec3 | Float4 | Double4 | float") -> None: ...
 
 
 class _Quad(_Field[float]):

@@ -85,8 +85,8 @@ def clamp(x: Number, low: Number | float, high: Number | float) -> Number:
 
 
 @inline
-def transform_direction(columns: Array[Float4], v: Vec3) -> Vec3:
-    """A 3x3 matrix times `v`."""
+def transform_direction(columns: Array[Float4] | Array[Vec3], v: Vec3) -> Vec3:
+    """A 3x3 matrix, or one for each lane, times `v`."""
     return Vec3(columns[0]) * v.x + Vec3(columns[1]) * v.y + Vec3(columns[2]) * v.z
 
 

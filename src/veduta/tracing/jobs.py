@@ -4,7 +4,7 @@ from typing import Annotated
 
 from veduta.shading.hits import Hits
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import ALL_LANES, Double4, Float, Float4, Int, Vec3, mask_of, where
+from veduta.simd.lanes import Double4, Float, Float4, Int, Vec3, mask_of, where
 from veduta.simd.memory import Array, lane
 from veduta.simd.records import Record
 from veduta.simd.vectors import (
@@ -52,6 +52,7 @@ class Job(Record):
     top: Rays
     own: Rays
     space: Int  # that each lane of `own` is in
+    own_from_world: Annotated[Array[Vec3], 4]  # its columns
 
     # For each ray, a face that its line goes through, which `settle` has yet to judge.
     instance: Int
@@ -79,17 +80,26 @@ def _set_rays(rays: Rays, origin: Vec3, direction: Vec3, slack: Float) -> None:
     rays.low_offset, rays.high_offset = where(is_sound, low, FAR), where(is_sound, high, FAR)
 
 
+@inline
+def choose_space(job: Job, member: Member, lanes: int) -> None:
+    """Have `change_spaces` take those lanes into a member's coordinates."""
+    mask, offset = mask_of(lanes), row_times_matrix(job.pivot + Double4(0.0, 0.0, 0.0, 1.0), member.tree_from_world)
+    for column in range(3):
+        job.own_from_world[column] = where(mask, Vec3(member.axes[column]), job.own_from_world[column])
+    job.own_from_world[3] = where(mask, Vec3(offset), job.own_from_world[3])
+    job.space = where(mask, member.space, job.space)
+
+
 @kernel
-def change_space(job: Job, member: Member, lanes: int) -> None:
-    """Take those lanes of `own` into a member's coordinates. Distances along the rays stay the same."""
-    offset = row_times_matrix(job.pivot + Double4(0.0, 0.0, 0.0, 1.0), member.tree_from_world)
-    origin = transform_direction(member.axes, job.origin) + Vec3(offset)
-    direction, own, mask = transform_direction(member.axes, job.direction), job.own, mask_of(lanes)
-    if lanes != ALL_LANES:
-        origin, direction = where(mask, origin, own.origin), where(mask, direction, own.direction)
+def change_spaces(job: Job) -> None:
+    """Set `own`, each lane in its chosen space. Distances along the rays stay the same."""
+    columns, own = job.own_from_world, job.own
+    origin, direction = (
+        transform_direction(columns, job.origin) + columns[3],
+        transform_direction(columns, job.direction),
+    )
     _set_rays(own, origin, direction, largest_part(abs(origin)) * _OWN_SLACK + _LEAST_SLACK)
     _, _, own.to_x, own.to_y = sights_of(origin, direction, own.inverse)
-    job.space = where(mask, member.space, job.space)
 
 
 @inline

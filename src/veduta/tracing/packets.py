@@ -22,7 +22,7 @@ from veduta.simd.lanes import (
 )
 from veduta.simd.memory import Array, lane, local
 from veduta.tracing.boxes import beam_enters_boxes, enter_boxes
-from veduta.tracing.jobs import Job, Rays, all_sights, all_slabs, beam_of, change_space
+from veduta.tracing.jobs import Job, Rays, all_sights, all_slabs, beam_of, change_spaces, choose_space
 from veduta.tracing.judging import meet_sphere, settle
 from veduta.tracing.nodes import MAX_DEPTH, Node
 from veduta.tracing.queues import EMPTY, last_wanted, queue_of, take_nearest
@@ -83,7 +83,8 @@ def _enter_part(job: Job, part: Part) -> None:
     if not part.kind & job.search.kinds:
         return
     if lane(job, 0).space != part.space:
-        change_space(job, job.tracer.members[part.instance], ALL_LANES)
+        choose_space(job, job.tracer.members[part.instance], ALL_LANES)
+        change_spaces(job)
     job.instance = Int(part.instance)
     if part.radius:
         meet_sphere(job, part, job.lanes)

@@ -12,7 +12,7 @@ from veduta.simd.lanes import ALL_LANES, WIDTH, Float, Int, bits, count_bits, ea
 from veduta.simd.memory import Array, Int32, lane, local
 from veduta.simd.records import Record
 from veduta.tracing.boxes import enter_boxes
-from veduta.tracing.jobs import Job, Rays, change_space, one_sights, one_slabs
+from veduta.tracing.jobs import Job, Rays, change_spaces, choose_space, one_sights, one_slabs
 from veduta.tracing.judging import meet_sphere, settle
 from veduta.tracing.nodes import MAX_DEPTH, Node
 from veduta.tracing.queues import EMPTY, last_wanted, queue_of, take_nearest
@@ -52,6 +52,7 @@ def trace_singles(job: Job) -> None:
     at_nodes, at_leaves, at_parts = job.lanes * (not is_one_part), 0, job.lanes * is_one_part
     going = waiting = 0  # rays with a stack, and rays with triangles to be judged
     while at_nodes | at_leaves | at_parts | going | waiting:
+        _enter_spaces(job, walkers, at_parts)
         for index in each_bit(at_parts):
             to_node, to_leaf = _enter_part(job, walkers[index], index)
             at_nodes, at_leaves = at_nodes | to_node << index, at_leaves | to_leaf << index
@@ -101,14 +102,25 @@ def _visit_node(job: Job, walker: _Walker, index: int) -> None:
 
 
 @inline
+def _enter_spaces(job: Job, walkers: Array[_Walker], lanes: int) -> None:
+    """Take each of these rays into the coordinates of the part that it has reached, all in one step."""
+    is_changed = False
+    for index in each_bit(lanes):
+        part = job.tracer.parts[~walkers[index].child]
+        if part.kind & job.search.kinds and lane(job, index).space != part.space:
+            # Rays that are in no space yet come along: they will probably want the same one.
+            choose_space(job, job.tracer.members[part.instance], bits(job.space < 0) | 1 << index)
+            is_changed = True
+    if is_changed:
+        change_spaces(job)
+
+
+@inline
 def _enter_part(job: Job, walker: _Walker, index: int) -> tuple[bool, bool]:
     """Return whether the ray is now at a node, and whether at a leaf."""
     part, ray = job.tracer.parts[~walker.child], lane(job, index)
     if not part.kind & job.search.kinds:
         return False, False
-    if ray.space != part.space:
-        # Rays that are in no space yet come along: they will probably want the same one.
-        change_space(job, job.tracer.members[part.instance], bits(job.space < 0) | 1 << index)
     walker.trees[1].nodes, walker.leaves, walker.child, walker.side = part.nodes, part.leaves, part.root, 1
     ray.instance = part.instance
     if part.radius:
