@@ -10,6 +10,7 @@ import click
 
 from benchmarks import fidelity, memory, overlay, pbr, readers, shaders, startup, threads, turntable, viewer
 from benchmarks.batch import suite as batch
+from benchmarks.interfaces import drop_in
 from benchmarks.interfaces import suite as interfaces
 from benchmarks.paths import suite as paths
 from benchmarks.raster import suite as raster
@@ -34,6 +35,7 @@ SUITES = [
     memory,
     scale,
     interfaces,
+    drop_in,
     batch,
 ]
 FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
