@@ -19,7 +19,7 @@ from benchmarks.report import Report
 from benchmarks.settings import Settings
 from benchmarks.timing import seconds, take_turns
 
-_FRAMES = 6
+_FRAMES, _TINY_FRAMES = 6, 1000
 
 
 def _poses(count: int) -> Any:
@@ -126,7 +126,9 @@ def run(names: list[str], settings: Settings) -> Report:
             sides = [stack.enter_context(Remote({}, side, name, False))]
             sides += [stack.enter_context(start_pyrender(settings, side, name, True, vector_width=w)) for w in widths]
             (first, *their_firsts), pictures = zip(*(each.first() for each in sides), strict=True)
-            ours, *theirs = take_turns([each.time for each in sides], range(1, _FRAMES + 1))
+            ours, *theirs = take_turns(
+                [each.time for each in sides], range(1, (_TINY_FRAMES if name == "drop-in-64" else _FRAMES) + 1)
+            )
         if settings.pictures:
             Image.fromarray(np.hstack(pictures[:2])).save(settings.pictures / f"{name}.png", compress_level=1)
         if not theirs:

@@ -198,3 +198,18 @@ veduta.pyrender.install("os")
 """
     errors = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "VedutaError: os is imported already" in errors
+
+
+@pytest.mark.parametrize("first", [0, 127, 252])
+def test_the_four_nearest_lights_are_found_among_hundreds(first):
+    def picture(rows):
+        scene = p.Scene()
+        scene.add(p.Mesh.from_trimesh(trimesh.creation.box()))
+        scene.add(p.PerspectiveCamera(1.0), pose=vd.transform.translate((0, 0, 3)))
+        for row in rows:
+            is_near = first <= row < first + 4
+            light = p.PointLight(color=(1.0, 0, 0) if is_near else (0, 1.0, 0), intensity=2 if is_near else 99)
+            scene.add(light, pose=vd.transform.translate((row % 4 / 4, 0, 2 if is_near else 5)))
+        return p.OffscreenRenderer(16, 16).render(scene)[0]
+
+    np.testing.assert_array_equal(picture(range(256)), picture(range(first, first + 4)))

@@ -1,7 +1,7 @@
 """How one primitive looks in one frame, and the Veduta materials that show each aspect of that."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ Material = vd.Unlit | vd.Shader
 Triple = tuple[float, ...]
 NOT_LIT, SHADOWED, UNSHADOWED = range(3)
 """How a light reaches a mesh."""
-_CHOICE_TEXELS = np.array([(0, 0, 0), (255, 0, 0), (0, 255, 0)], np.uint8)  # the same, for the shader
+
 _ALPHA_MODES = {"OPAQUE": "opaque", "MASK": "cutout", "BLEND": "blend"}
 
 
@@ -56,10 +56,10 @@ def color_material(finish: Finish) -> Material:
     for name in ("base", "metallic", "roughness", "glow"):
         uniforms[name] = getattr(finish, name)
     uniforms["has_normals"] = float(finish.has_normals)
-    extras: dict[str, Any] = dict(zip(MAPS, finish.maps, strict=True))
     if finish.light_choice:
-        extras["light_choice"] = _choice_texture(finish.light_choice)
-    for name, value in extras.items():
+        choice = _choice_texture(finish.light_choice)
+        uniforms["light_choice"], uniforms["chosen_lights"] = choice, float(choice.size[0])
+    for name, value in zip(MAPS, finish.maps, strict=True):
         if value is not None:
             uniforms[name], uniforms[f"has_{name}"] = value, 1.0
     return _covering(material, finish, _ALPHA_MODES[finish.alpha_mode])
@@ -67,7 +67,8 @@ def color_material(finish: Finish) -> Material:
 
 @lru_cache(maxsize=4096)
 def _choice_texture(choice: bytes) -> vd.Texture:
-    return vd.Texture(_CHOICE_TEXELS[None, list(choice)], filter="nearest")
+    texels = [(number, 255 * (reach == SHADOWED), 0) for number, reach in enumerate(choice) if reach != NOT_LIT]
+    return vd.Texture(np.array([texels], np.uint8), filter="nearest")
 
 
 def look_from(material: Material, eye: Triple | None) -> None:

@@ -28,7 +28,7 @@ from veduta.shaders import (
     where,
     world_normal,
 )
-from veduta.simd.lanes import bits
+from veduta.simd.memory import lane
 
 _HEAD_ON_REFLECTANCE = 0.04  # of a non-metal
 _LEAST_ROUGHNESS = 0.04
@@ -44,8 +44,8 @@ _UNIFORMS = {
     "has_normals": 1.0,
     "eye": (0, 0, 0),  # of a camera without perspective, which pyrender still treats as a point
     "has_eye": 0.0,
-    "light_choice": _BLANK,  # a texel for each light: red takes it with shadows, and green without
-    "has_light_choice": 0.0,
+    "light_choice": _BLANK,  # a texel for each light that reaches it: red is its number, and green takes its shadows
+    "chosen_lights": 0.0,  # or 0 for all of them
 }
 MAPS = ("base_map", "metal_map", "normal_map", "occlusion_map", "glow_map")
 _MAP_UNIFORMS = dict.fromkeys(MAPS, _BLANK) | {f"has_{name}": 0.0 for name in MAPS}
@@ -111,11 +111,8 @@ def _reflected(f: Any, u: Any, normal: Any, base: Any, metallic: Any, roughness:
     n_dot_v = clamp(abs(dot(normal, to_eye)), _LEAST_COSINE, 1.0)
 
     total = f.ambient * base
-    for index in range(len(f.lights)):
-        arriving = _light_color(f, u, index)
-        if not bits(arriving.x + arriving.y + arriving.z > 0.0):
-            continue  # of many lights, only a few reach each mesh
-        to_light = f.lights[index].direction
+    for index in range(int(u.chosen_lights) if u.chosen_lights else len(f.lights)):
+        to_light, arriving = _light(f, u, index)
         halfway = normalize(to_light + to_eye)
         n_dot_l, n_dot_h = clamp(dot(normal, to_light), _LEAST_COSINE, 1.0), clamp(dot(normal, halfway), 0.0, 1.0)
         grazing = clamp(1.0 - dot(to_eye, halfway), 0.0, 1.0)
@@ -128,11 +125,13 @@ def _reflected(f: Any, u: Any, normal: Any, base: Any, metallic: Any, roughness:
     return total
 
 
-def _light_color(f: Any, u: Any, index: Any) -> Any:
-    if not u.has_light_choice:
-        return f.lights[index].color
-    choice = sample(u.light_choice, (index + 0.5) / len(f.lights), 0.5)
-    return f.lights[index].color * choice.x + unshadowed(f, index) * choice.y
+def _light(f: Any, u: Any, index: Any) -> Any:
+    """The direction toward one of the lights that reach the surface, and its colour."""
+    if not u.chosen_lights:
+        return f.lights[index].direction, f.lights[index].color
+    choice = sample(u.light_choice, (index + 0.5) / u.chosen_lights, 0.5)
+    number = int(lane(choice.x, 0) * 255.0 + 0.5)
+    return f.lights[number].direction, where(choice.y > 0.5, f.lights[number].color, unshadowed(f, number))
 
 
 def _to_eye(f: Any, u: Any) -> Any:
