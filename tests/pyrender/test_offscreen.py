@@ -131,7 +131,7 @@ def test_a_renderer_keeps_nothing_of_meshes_that_are_gone():
     del mesh
     gc.collect()
     assert [each() for each in meshes] == [None] * 3
-    assert len(renderer._materials._made) == 2  # the last frame's, for colour and for depth
+    assert len(renderer._materials._made) == 1  # the last frame's
 
 
 def test_threads_and_a_pickled_copy_give_the_same_bytes():

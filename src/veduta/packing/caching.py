@@ -16,6 +16,9 @@ class Derived(Generic[T]):
     def __init__(self) -> None:
         self._results: WeakKeyDictionary[Any, tuple[Hashable, T]] = WeakKeyDictionary()
 
+    def __contains__(self, source: object) -> bool:
+        return source in self._results
+
     def get(self, source: object, version: Hashable, build: Callable[[], T]) -> T:
         """The result for this `version` of `source`."""
         entry = self._results.get(source)

@@ -209,6 +209,8 @@ _scenes = {detail: Derived[PackedScene]() for detail in Detail}
 
 def pack_scene(scene: Scene, flat: FlatScene, detail: Detail, threads: int) -> PackedScene:
     """The packed form of `flat`, a state of `scene`. Only what has changed since the last one is done again."""
+    if detail < Detail.COLORS and flat in _scenes[Detail.COLORS]:
+        detail = Detail.COLORS
 
     def build() -> PackedScene:
         contents = _contents[detail].get(

@@ -71,8 +71,8 @@ class OffscreenRenderer(Checked):
             kept.materials.look_from(None if projection[3, :3].any() else tuple(pose[:3, 3].tolist()))
             shot = _Shot(kept, kept.planner.plan(scene, labels, []), size, pose, projection * _UPSIDE_DOWN)
             if labels is None:
-                depth = shot.depth(at_centers=os.environ.get("PYOPENGL_PLATFORM") == "osmesa")
                 color = None if flags & RenderFlags.DEPTH_ONLY else shot.color(scene, flags)
+                depth = shot.depth(color is not None, at_centers=os.environ.get("PYOPENGL_PLATFORM") == "osmesa")
             else:
                 color, depth = shot.labels(labels)
             # Many programs make a new scene for each frame. Holding these lets it reuse their materials.
@@ -104,11 +104,15 @@ class _Shot:
         self._kept, self._plan, self._size, self._pose, self._projection = kept, plan, size, pose, projection
         self._camera = camera_at(pose, projection)
 
-    def depth(self, at_centers: bool) -> NDArray[np.float32]:
+    def depth(self, after_color: bool, at_centers: bool) -> NDArray[np.float32]:
         shifted = self._projection.copy()
         shifted[:2] -= np.outer(np.divide(_FIRST_SAMPLE, self._size) * (2, -2), shifted[3])
         camera = self._camera if at_centers else camera_at(self._pose, shifted)
-        return vd.render(self._stage(solid_material).scene, camera, size=self._size, outputs="depth").depth
+        # If nothing is blended, the scene that gave the colour covers the same pixels.
+        stage = (
+            self._kept.stages[color_material] if after_color and self._plan.is_solid else self._stage(solid_material)
+        )
+        return vd.render(stage.scene, camera, size=self._size, outputs="depth").depth
 
     def labels(self, labels: Mapping[Node, Any]) -> tuple[Bytes, NDArray[np.float32]]:
         palette = np.full((len(self._plan.parts) + 1, 4), (0, 0, 0, 255), np.uint8)

@@ -81,14 +81,16 @@ def aligned_empty(shape: int | tuple[int, ...], dtype: DTypeLike) -> NDArray[Any
 
 def words_for(layout: Layout) -> _Words:
     """A function that checks a Python value against `layout` and gives the numbers that stand for it."""
+    item = layout.target.dtype if layout.role == "array" else layout.dtype
+    number, size = item.base, item.itemsize
 
     def array_words(array: NDArray[Any] | None) -> tuple[int, int]:
         if array is None:
             return 0, 0
-        item = layout.target.dtype
-        if array.dtype != item.base or not array.flags.c_contiguous or array.nbytes % item.itemsize:
+        length, rest = divmod(array.nbytes, size)
+        if array.dtype != number or rest or not array.flags.c_contiguous:
             raise TypeError(f"a kernel needs a contiguous array of {item}, not {array.dtype} of shape {array.shape}")
-        return array.ctypes.data, array.nbytes // item.itemsize
+        return array.ctypes.data, length
 
     def address_words(value: Any) -> tuple[int]:
         if value is not None and layout.role == "reference" and type(value) is not layout.target:
