@@ -98,18 +98,18 @@ def _lines(draw: Draw, size: int) -> Step:
 
 
 def _slivers(draw: Draw, size: int) -> Step:
-    """A rod that lies across the picture, whose triangles run its whole length."""
+    """A rod that lies across the picture, and askew in its own coordinates. Its triangles run its whole length."""
     scene = _sunlit()
-    scene.add(vd.cylinder(0.15, 1.4, segments=size // 4), rotation=vd.axis_angle((0, 0, 1), 50))
+    rod = vd.cylinder(0.15, 1.4, segments=size // 4)
+    scene.add(vd.Mesh(vd.transform.apply(vd.transform.rotate(vd.axis_angle((1, 0, 2), 50)), rod.vertices), rod.faces))
     return partial(draw, scene, _CAMERA)
 
 
 def _panes(draw: Draw, size: int, material: Any) -> Step:
-    """Without shadows, since each layer's shadow rays cross all the layers before it."""
     scene, pane = _sunlit(), vd.Mesh(*terrain(2))
     for depth in np.linspace(-0.2, 0.2, size).tolist():
         scene.add(pane, position=(0.25, 0.25, depth), scale=(1.5, 1.5, 0), material=material)
-    return partial(draw, scene, _CAMERA, shadows=False)
+    return partial(draw, scene, _CAMERA)
 
 
 def _walkers(draw: Draw, size: int) -> Step:

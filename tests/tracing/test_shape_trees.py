@@ -114,3 +114,32 @@ def test_a_mesh_with_a_few_repeated_faces_is_still_refitted(work):
     answers(mesh)
     mesh.vertices = vertices * 1.1
     assert answers(mesh) and work.count("build_tree") == 1
+
+
+def skew_rod(material=None):
+    """Its mesh, already turned, and the matrix that turned it."""
+    rod, turn = vd.cylinder(0.1, 2, segments=400), vd.transform.rotate(vd.axis_angle((1, 0, 1), 55))
+    return vd.Mesh(vd.transform.apply(turn, rod.vertices), rod.faces, material=material), turn
+
+
+def test_slivers_are_cut_and_rays_from_within_still_all_find_their_faces(monkeypatch):
+    pieces, cut = [], shape_trees.cut_slivers
+    monkeypatch.setattr(shape_trees, "cut_slivers", lambda *arguments: pieces.append(cut(*arguments)) or pieces[-1])
+    mesh, _ = skew_rod()
+    edges = mesh.vertices[mesh.faces[:, :2]]
+    on_edges = edges[:, 0] + (edges[:, 1] - edges[:, 0]) * np.linspace(0, 1, 25)[:, None, None]
+    directions = np.concatenate([on_edges.reshape(-1, 3), np.random.default_rng(0).normal(size=(20_000, 3))])
+    found = vd.cast(mesh, (0, 0, 0), directions)
+    assert len(pieces[0]) > 4 * len(mesh.faces) and found.hit.all()
+    monkeypatch.setattr(shape_trees, "cut_slivers", lambda shape, scale, items: items)
+    np.testing.assert_array_equal(found.face_id, vd.cast(skew_rod()[0], (0, 0, 0), directions).face_id)
+
+
+def test_a_translucent_sliver_dims_light_once():
+    scene = vd.Scene(ambient=0)
+    scene.add(vd.plane(9), material=vd.Lambert(), position=(0, -2, 0))
+    scene.add(skew_rod(vd.Unlit(opacity=0.5))[0])
+    scene.add(vd.DirectionalLight((0, -1, 0)))
+    camera = vd.Camera.orthographic((0, -1.5, 0), (0, -2, 0), (0, 0, -1), height=2, near=0.1)
+    light = vd.render(scene, camera, size=(64, 64), samples=1, shadows=True, outputs="radiance").radiance
+    assert np.unique(light.round(3)).tolist() == [0.25, 1]

@@ -28,6 +28,7 @@ from veduta.tracing.splitting import Item
 OPAQUE, GLASS, SEE_THROUGH = 1, 2, 4
 EVERY_KIND = OPAQUE | GLASS | SEE_THROUGH
 # One that is not opaque is also one of these: the same all over, or varied by textures, colours or a shader.
+# A walk must meet each face of an even one just once, so a mesh whose slivers are cut counts as varied.
 EVEN, VARIED = 8, 16
 
 # How a hit on an instance's faces is judged.
@@ -85,6 +86,7 @@ class _Meshes:
         facts = [(*_extent(tree.nodes), *_extent(tree.leaves)) for tree in self.trees]
         self.arrays = np.array(facts, np.uint64).reshape(-1, 2, 2)[place]
         self.scales = np.array([tree.scale for tree in self.trees])[place]
+        self.has_pieces = np.array([tree.has_pieces for tree in self.trees], bool)[place]
         traits = contents.traits
         culls = traits["cull_front"] * CULLS_FRONT + traits["cull_back"] * CULLS_BACK
         # A ray inside glass must meet its far side.
@@ -143,7 +145,7 @@ def _members(scene: PackedScene, meshes: _Meshes, center: NDArray[np.float64], e
     members["space"][rows] = _space_numbers(world_from_tree, meshes.arrays[:, 1, 1])
     traits = contents.traits[rows]
     kinds = np.where(contents.see_through[rows], SEE_THROUGH, np.where(traits["transmission"], GLASS, OPAQUE))
-    kinds |= np.where(contents.is_varied[rows], VARIED, EVEN) * (kinds != OPAQUE)
+    kinds |= np.where(contents.is_varied[rows] | meshes.has_pieces, VARIED, EVEN) * (kinds != OPAQUE)
     members["kind"][rows] = kinds * has_size * (meshes.arrays[:, 1, 1] > 0)
     members["radius"][rows] = scene.instances["radius"][rows] * meshes.scales * exact_spheres
     members["tree_from_world"][rows] = tree_from_world.swapaxes(1, 2)

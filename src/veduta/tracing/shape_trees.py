@@ -11,13 +11,26 @@ from veduta.packing.corners import Cluster, gather_corners
 from veduta.packing.shapes import PackedShape, Shape
 from veduta.scene.geometry import Geometry
 from veduta.simd.kernels import inline, kernel
-from veduta.simd.lanes import WIDTH, Float4, Vec3, bits, each_bit, float_bits, lane_index, maximum, minimum, where
+from veduta.simd.lanes import (
+    WIDTH,
+    Double4,
+    Float4,
+    Vec3,
+    bits,
+    each_bit,
+    float_bits,
+    lane_index,
+    maximum,
+    minimum,
+    where,
+)
 from veduta.simd.memory import Array, Int32, gather, lane, local, store
 from veduta.simd.pool import for_each, for_ranges
-from veduta.simd.vectors import dot, largest_lanes, smallest_lanes
+from veduta.simd.vectors import TINY, dot, largest_lanes, smallest_lanes
 from veduta.tracing.building import build_tree
 from veduta.tracing.nodes import NO_CHILD, Node, half_area
-from veduta.tracing.splitting import Item
+from veduta.tracing.slivers import BEARABLE, cut_slivers
+from veduta.tracing.splitting import Item, Span, measure
 
 _LEAF_BITS = 4
 _MOST_DECAY = 1.5  # a refitted tree is built anew once rays would take this much longer in it
@@ -35,6 +48,7 @@ class ShapeTree(NamedTuple):
     order: NDArray[np.int32]  # of the faces
     runs: NDArray[np.int32]  # the start and end of each leaf in that
     cost: float  # when it was built
+    has_pieces: bool = False  # of slivers
 
 
 _trees: WeakKeyDictionary[Geometry, tuple[ref[PackedShape], ShapeTree]] = WeakKeyDictionary()
@@ -75,14 +89,19 @@ def _built(shape: PackedShape, threads: int) -> ShapeTree:
         np.zeros(2 << min(len(items).bit_length(), _TABLE_BITS), np.int32),
     )
     _box_faces.run(shape.record, shape.drawn, scale, items, digests)
-    items = items[: _drop_copies.run(shape.record, items, digests, table)]
+    whole = items = items[: _drop_copies.run(shape.record, items, digests, table)]
+    if len(items) > BEARABLE and _boxes_on_a_ray.run(items) > 2 * BEARABLE:
+        items = cut_slivers(shape, scale, items)
     nodes, runs = build_tree(items, _LEAF_BITS, threads)
-    return _fitted(shape, nodes, np.ascontiguousarray(items["number"]), runs, threads)
+    order = np.ascontiguousarray(items["number"])
+    if items is whole:
+        return _fitted(shape, nodes, order, runs, threads)
+    return ShapeTree(nodes, _leaves(shape, order, runs, threads), scale, order, runs, inf, has_pieces=True)
 
 
 def _refitted(old: ShapeTree, shape: PackedShape, threads: int) -> ShapeTree | None:
     """The old tree round a deformed mesh's new triangles, if that is still a good tree."""
-    if not len(old.order) == len(shape.drawn) == len(shape.faces) > old.order.max(initial=-1):
+    if old.has_pieces or not len(old.order) == len(shape.drawn) == len(shape.faces) > old.order.max(initial=-1):
         return None
     tree = _fitted(shape, old.nodes, old.order, old.runs, threads)
     return tree._replace(cost=old.cost) if tree.cost <= _MOST_DECAY * old.cost else None
@@ -92,15 +111,19 @@ def _fitted(
     shape: PackedShape, links: NDArray[Any], order: NDArray[np.int32], runs: NDArray[np.int32], threads: int
 ) -> ShapeTree:
     """New arrays, since another thread may be tracing through the old ones."""
-    scale, nodes, leaves = _tree_scale(shape), Node.scratch(len(links)), Cluster.scratch(len(runs))
-    cost = np.zeros(1, np.float32)
+    nodes, leaves, cost = Node.scratch(len(links)), _leaves(shape, order, runs, threads), np.zeros(1, np.float32)
+    _fit_boxes.run(links, leaves, nodes, cost)
+    return ShapeTree(nodes, leaves, _tree_scale(shape), order, runs.copy(), float(cost[0]))
+
+
+def _leaves(shape: PackedShape, order: NDArray[np.int32], runs: NDArray[np.int32], threads: int) -> NDArray[Any]:
+    leaves, scale = Cluster.scratch(len(runs)), _tree_scale(shape)
 
     def fill(start: int, end: int) -> None:
         _fill_leaves.run(shape.record, order, runs[start:end], scale, leaves[start:end])
 
     for_ranges(fill, len(runs), _LEAVES_FOR_A_THREAD, threads)
-    _fit_boxes.run(links, leaves, nodes, cost)
-    return ShapeTree(nodes, leaves, scale, order, runs.copy(), float(cost[0]))
+    return leaves
 
 
 @kernel
@@ -113,6 +136,16 @@ def _box_faces(shape: Shape, faces: Array[Int32], scale: float, items: Array[Ite
         for index in range(first, minimum(first + WIDTH, len(faces))):
             item, box = items[index], lane(boxes, index - first)
             item.low, item.high, item.number = box.low, box.high, faces[index]
+
+
+@kernel
+def _boxes_on_a_ray(items: Array[Item]) -> int:
+    """How many of them a random ray through the box round them all enters."""
+    whole, area = local(Span), Double4(0.0)
+    measure(items, whole, 0, len(items))
+    for item in items:
+        area += half_area(item.low, item.high)
+    return int(minimum(area.x / maximum(half_area(whole.low, whole.high), TINY), len(items)))
 
 
 @kernel
