@@ -1,1 +1,1 @@
-"""The same tiny and huge inputs through the API, the command line, a batch, the viewer and the drop-in."""
+"""Tiny and huge inputs through the API, the command line, a batch, the viewer and the drop-in."""

@@ -49,7 +49,14 @@ class Meter:
         self._resting = _reset_peak()
 
     def measure(self, size: int) -> tuple[float, float, float]:
-        """The milliseconds of the first step and of the quickest later one, and the megabytes, scene included."""
+        """The milliseconds of the first step and of the quickest later one, and the megabytes, scene included.
+
+        The scene is made twice, since a virtual machine can take seconds to provide memory that it has never used.
+        """
+        (first, later, megabytes), (first_again, later_again, _) = self._measure(size), self._measure(size)
+        return min(first, first_again), min(later, later_again), megabytes
+
+    def _measure(self, size: int) -> tuple[float, float, float]:
         step = self._build(size)
         first, later = _cpu_seconds(step), [_cpu_seconds(step)]
         while sum(later) < _STEADY_SECONDS:
