@@ -143,3 +143,20 @@ def test_faint_layers_under_a_soft_light_add_up_to_their_true_light(engine):
     camera = vd.Camera.orthographic((0, 4, 0), (0, 0, 0), (0, 0, -1), height=1)
     light = vd.render(scene, camera, size=(8, 8), engine=engine, shadows=True, outputs="radiance").radiance
     np.testing.assert_allclose(light, 0.01 * 0.02 * (0.98 ** (2 * np.arange(40))).sum(), rtol=0.01)
+
+
+def test_a_shader_that_ignores_its_surface_s_alpha_gets_all_its_shadow_rays(engine):
+    def lamp_light(f, u):
+        return f.lights[0].color
+
+    def picture(alpha):
+        scene, floor = vd.Scene(), vd.plane(40)
+        floor.colors = (1, 1, 1, alpha)
+        scene.add(floor, material=vd.Shader(fragment=lamp_light, alpha_mode="opaque"))
+        scene.add(vd.plane(4), position=(2, 9, 0))
+        scene.add(vd.DirectionalLight((0, -1, 0), angle=20))
+        camera = vd.Camera.orthographic((0, 4, 0), (0, 0, 0), (0, 0, -1), height=1)
+        return radiance(scene, camera, (16, 16), engine=engine, shadows=True)
+
+    np.testing.assert_array_equal(picture(0), picture(1))
+    assert picture(0).min() > 0.1 and picture(0).max() < 0.9

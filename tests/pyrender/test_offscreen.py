@@ -213,3 +213,5 @@ def test_the_four_nearest_lights_are_found_among_hundreds(first):
         return p.OffscreenRenderer(16, 16).render(scene)[0]
 
     np.testing.assert_array_equal(picture(range(256)), picture(range(first, first + 4)))
+    with pytest.raises(vd.SceneError, match="300 lights, but a shader can read 256"):
+        picture(range(299, -1, -1))

@@ -83,6 +83,18 @@ def test_a_translucent_line_of_many_short_pieces_is_even_but_shows_through_itsel
     assert (picture[29:35, 6:27] == 0.5).all() and (picture[29:35, 29:35] == 0.75).all()
 
 
+@pytest.mark.parametrize("samples", [1, 4])
+@pytest.mark.parametrize("alphas", [(0, 1), (0.25, 0.75), (0.75, 0.25)])
+@pytest.mark.parametrize("alpha_mode", ["blend", "cutout"])
+def test_where_a_fading_line_crosses_itself_its_stronger_part_shows(samples, alphas, alpha_mode):
+    vertices, colors = at_pixels([(5, 32), (59, 32), (32, 5), (32, 59)]), [(1, 1, 1, a) for a in np.repeat(alphas, 2)]
+    line = vd.Lines(
+        vertices, [(0, 1), (1, 2), (2, 3)], colors=colors, width=8, material=vd.Unlit(alpha_mode=alpha_mode)
+    )
+    expected = max(alphas) if alpha_mode == "blend" else 1
+    np.testing.assert_allclose(drawn(line, samples)[29:35, 29:35], expected, atol=1e-5)
+
+
 def test_a_line_from_behind_the_camera_has_true_depths_and_colors():
     line = vd.Lines([(-1, 0, -1), (3, 0, 7)], colors=["black", "white"], width=2)
     camera = vd.Camera.from_opencv([[32, 0, 31.5], [0, 32, 32], [0, 0, 1]], size=(64, 64))

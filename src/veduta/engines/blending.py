@@ -60,8 +60,8 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
         left = samples_to_shade(shot, work, block, tile.layers, first, planes)
         if not bits(left != 0):
             return
-        if len(shot.world.overlap_widths) and (depth > 0 or tile.is_peeling):
-            left &= ~_repeated_strokes(shot, tile, first_slot, depth, planes)
+        may_repeat = len(shot.world.overlap_widths) > 0 and (depth > 0 or tile.is_peeling)
+        repeated = _repeated_strokes(shot, tile, first_slot, depth, planes) if may_repeat else Int(0)
         while bits(left != 0):
             lanes = bits(left != 0)
             fragment = next_fragment(shot, work, block, tile.layers, first, left)
@@ -69,12 +69,30 @@ def _blend_block(shot: Shot, work: Workspace, hits: Hits, block: int) -> None:
             aim(shot.lens, hits, fragment.x, fragment.y, fragment.instance, fragment.face)
             hits.weight = fragment.weight
             shot.shade(shot, hits, lanes, shaded)
-            add_light(shot, shaded, fragment.weight, work.sums[block])
-            for plane in range(shot.samples):
-                work.through[first_slot + plane] *= where(has_plane(fragment.samples, plane), 1.0 - shaded.alpha, 1.0)
+            weight = _cover(shot, work, first_slot, fragment.samples, repeated, shaded.alpha)
+            add_light(shot, shaded, weight, work.sums[block])
             if shot.data_plane == 0:  # shared with colour, so there are only cut-outs, and this was their test
                 nearest = tile.nearest[first_slot]
                 write(nearest, choose(shaded.alpha >= SOLID_ALPHA, read(tile.layers[first]), read(nearest)))
+
+
+@inline
+def _cover(shot: Shot, work: Workspace, first_slot: int, samples: Int, repeated: Int, alpha: Float) -> Float:
+    """Take a fragment's alpha out of `through`, and return the share of its pixel that the fragment counts for.
+
+    A line that is met again counts only as far as it raises the line's alpha, so overlaps show its strongest piece.
+    """
+    weight = Float(0.0)
+    for plane in range(shot.samples):
+        slot, is_met = first_slot + plane, has_plane(samples, plane)
+        share = Float(is_met)
+        if len(shot.world.overlap_widths):
+            laid = where(has_plane(repeated, plane), work.stroke_alphas[slot], 0.0)
+            share = where(is_met & (alpha > laid), (1.0 - laid / alpha) / (1.0 - laid), 0.0)
+            work.stroke_alphas[slot] = where(is_met, maximum(alpha, laid), work.stroke_alphas[slot])
+        weight += work.through[slot] * share
+        work.through[slot] *= where(is_met, 1.0 - alpha * share, 1.0)
+    return weight * (1.0 / shot.samples)
 
 
 @inline

@@ -50,7 +50,7 @@ def surface_light(
     finish = instance.finish
     if shot.tracer and finish.lit:
         set_departure(start, shot.tracer.members[number], surface)
-        start.weight = hits.weight * surface.alpha
+        start.weight = hits.weight if finish.program else hits.weight * surface.alpha  # a shader has yet to set alpha
         if shot.shadows:
             start.all_light = light_on_white(shot.world, start.position, start.normal)
     if finish.program:

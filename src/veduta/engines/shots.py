@@ -80,6 +80,7 @@ class Workspace(Record):
     tile: Tile
     sums: Array[Sums]  # by block
     through: Array[Float]  # by slot: how much of the light behind the layers so far gets through them
+    stroke_alphas: Array[Float]  # by slot: the most alpha that the last layer's line has had there
     has_layers: bool  # if not, `through` is not set, and all light gets through
 
 
@@ -92,7 +93,8 @@ def new_workspace(pattern: NDArray[np.int32], with_layers: bool) -> Workspace:
     if with_layers:
         tile.set(layers=Samples.scratch(LAYERS * slots), peeled=Samples.scratch(slots))
         tile.set(layer_counts=aligned_empty(slots, np.int32))
-        workspace.set(through=aligned_empty((slots, WIDTH), np.float32))
+        through, stroke_alphas = aligned_empty((2, slots, WIDTH), np.float32)
+        workspace.set(through=through, stroke_alphas=stroke_alphas)
     return workspace
 
 

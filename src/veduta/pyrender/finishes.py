@@ -68,7 +68,8 @@ def color_material(finish: Finish) -> Material:
 @lru_cache(maxsize=4096)
 def _choice_texture(choice: bytes) -> vd.Texture:
     texels = [(number, 255 * (reach == SHADOWED), 0) for number, reach in enumerate(choice) if reach != NOT_LIT]
-    return vd.Texture(np.array([texels], np.uint8), filter="nearest")
+    # A scene with more lights than a byte can number is refused when it is drawn, with the reason.
+    return vd.Texture(np.array([texels]).astype(np.uint8), filter="nearest")
 
 
 def look_from(material: Material, eye: Triple | None) -> None:
