@@ -1,5 +1,6 @@
 import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -55,6 +56,18 @@ def test_an_output_depends_neither_on_the_others_nor_data_on_samples():
         assert picture(scene, outputs=(name,)) == {name: expected[name]}
     for samples in (1, 16):
         assert list(picture(scene, samples=samples).values())[2:] == list(expected.values())[2:]
+
+
+@pytest.mark.parametrize("samples", [1, 4, 16])
+def test_outputs_are_independent_where_triangles_of_a_few_pixels_fight_for_depth(samples):
+    scene = vd.Scene()
+    for color, segments in (("red", 120), ("blue", 70)):
+        ball = vd.sphere(segments=segments)
+        scene.add(vd.Mesh(ball.vertices * (1, 1, 0), ball.faces), material=vd.Unlit(color=color))
+    render = partial(vd.render, scene, vd.Camera.look_at((1, 1, 3), (0, 0, 0)), size=(128, 128), samples=samples)
+    together = render(outputs=("color", "depth", "object_id"))
+    for name in ("color", "depth", "object_id"):
+        np.testing.assert_array_equal(getattr(render(outputs=name), name), getattr(together, name))
 
 
 @pytest.mark.parametrize("engine", ["raster", "ray"])

@@ -23,7 +23,8 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import clamp
 
 _WIDEST = 4  # pixels; a speck's samples in one plane are the bits of a square this wide
-_MOST_SAMPLES = 16  # on average; a larger triangle is quicker by blocks
+# A larger triangle is quicker by blocks. The two ways round depth differently, so the choice ignores `samples`.
+_MOST_AREA = 4  # square pixels
 
 
 class _Samples(Record):
@@ -39,7 +40,7 @@ class _Samples(Record):
 def draw_specks(tile: Tile, triangles: Triangles, at: Snapped, lanes: int) -> int:
     """Draw those of `lanes` that are specks, and return them."""
     spans = maximum(_span(at.ax, at.bx, at.cx), _span(at.ay, at.by, at.cy))
-    is_small = abs(twice_area(at)) * len(tile.pattern) <= 2 * _MOST_SAMPLES * SUBPIXELS * SUBPIXELS
+    is_small = abs(twice_area(at)) <= 2 * _MOST_AREA * SUBPIXELS * SUBPIXELS
     lanes &= bits(is_small & (spans < _WIDEST * SUBPIXELS))
     if lanes:
         _draw(tile, triangles, at, lanes)
