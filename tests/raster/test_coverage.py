@@ -129,15 +129,24 @@ def test_depth_ties_go_to_a_front_face_then_to_the_first_instance_and_face():
 
 
 @every_sample_count
-def test_specks_are_drawn_as_larger_triangles_are_even_far_across_the_widest_picture(samples):
-    random, size = np.random.default_rng(5), (16384, 8)
-    middles = random.integers((0, 0), np.multiply(size, 8), (20_000, 1, 2))
-    corners = (middles + random.integers(-17, 18, (20_000, 3, 2))) / 8
-    vertices = at_pixels(corners, random.uniform(1, 2, 60_000))
-    camera = vd.Camera.from_opencv(np.eye(3), size=size, pixel_center=0.5)
-    specks, by_blocks = (  # only opaque triangles can be specks
-        vd.render(soup(vertices, material=material), camera, samples=samples, outputs=("color", "depth"))
-        for material in (vd.Unlit(), vd.Unlit(opacity=0.9, alpha_mode="cutout"))
-    )
-    np.testing.assert_array_equal(specks.color, by_blocks.color)
-    np.testing.assert_allclose(specks.depth, by_blocks.depth, rtol=1e-4)
+@pytest.mark.parametrize("material", [vd.Unlit(), vd.Unlit(opacity=0.9, alpha_mode="cutout")], ids=["opaque", "cutout"])
+def test_specks_cover_exactly_their_samples_even_far_across_the_widest_picture(samples, material):
+    side, cells = 8, 2048
+    corners = np.random.default_rng(5).integers(2 * 8, 6 * 8 + 2, (cells, 3, 2)) * 32
+    pixels = corners / 256 + np.outer(np.arange(cells), (side, 0))[:, None]
+    camera = vd.Camera.from_opencv(np.eye(3), size=(side * cells, side), pixel_center=0.5)
+    mesh = soup(at_pixels(pixels, 8 / (1 + pixels[..., 1].ravel())), material=material)
+    frame = vd.render(mesh, camera, samples=samples, outputs=("radiance", "depth"))
+    light, (rows, columns) = frame.radiance, frame.depth.nonzero()
+    np.testing.assert_allclose(frame.depth[rows, columns], 8 / (1.5 + rows), rtol=1e-4)
+    for cell in range(0, cells, 23):
+        expected = exact_coverage(corners[cell], side, samples)
+        np.testing.assert_array_equal(light[:, side * cell : side * (cell + 1), 0] * samples, expected)
+
+
+@pytest.mark.parametrize("opacities", [(0.6, 1), (1, 0.6)])
+def test_a_see_through_copy_of_a_fine_mesh_ties_with_it_everywhere(opacities):
+    ball, scene = vd.sphere(segments=200), vd.Scene()
+    for opacity in opacities:
+        scene.add(ball, material=vd.Unlit(opacity=opacity))
+    assert set(np.unique(vd.render(scene, size=(128, 128), outputs="object_id").object_id)) == {0, 1}

@@ -21,7 +21,7 @@ _GAMMA = 2.2
 
 @kernel
 def shade_ground(shot: Shot, work: Workspace) -> None:
-    """Darken the samples that see no surface. The ground is below everything, so it hides nothing."""
+    """Darken the samples that see no surface. The ground hides nothing."""
     tile, start, together = work.tile, local(Departure), 1 if shot.shades_every_sample else shot.samples
     for index in range(tile.block_count):
         block = tile.blocks[index]

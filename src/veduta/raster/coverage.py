@@ -53,20 +53,19 @@ class _Slope(NamedTuple):
 
 @kernel
 def draw_opaque(tile: Tile, triangles: Triangles, lanes: int) -> None:
-    snapped = local(Snapped)
-    lanes &= snap(tile, triangles, snapped)
-    _draw(tile, triangles, snapped, lanes & ~draw_specks(tile, triangles, snapped, lanes), keep_nearest)
+    _draw(tile, triangles, lanes, keep_nearest, False)
 
 
 @kernel
 def draw_see_through(tile: Tile, triangles: Triangles, lanes: int) -> None:
-    snapped = local(Snapped)
-    _draw(tile, triangles, snapped, lanes & snap(tile, triangles, snapped), keep_in_layers)
+    _draw(tile, triangles, lanes, keep_in_layers, True)
 
 
 @inline
-def _draw(tile: Tile, triangles: Triangles, snapped: Snapped, lanes: int, keep: _Keep) -> None:
-    for index in each_bit(lanes):
+def _draw(tile: Tile, triangles: Triangles, lanes: int, keep: _Keep, see_through: bool) -> None:
+    snapped = local(Snapped)
+    lanes &= snap(tile, triangles, snapped)
+    for index in each_bit(lanes & ~draw_specks(tile, triangles, snapped, lanes, see_through)):
         at, triangle = lane(snapped, index), lane(triangles, index)
         area = twice_area(at)
         is_front = (area > 0) == tile.front_is_clockwise

@@ -1,8 +1,8 @@
-"""Opaque triangles that cover only a few samples, as those of a scan do. Here each lane is a triangle, not a pixel."""
+"""Triangles that cover only a few samples, as those of a scan do. Here each lane is a triangle, not a pixel."""
 
-from veduta.raster.depth_test import keep_nearest_sample
+from veduta.raster.depth_test import keep_in_layers, keep_nearest_sample
 from veduta.raster.snapping import BACK_FACE_SHIFT, Edge, Snapped, edge_of, twice_area
-from veduta.raster.tiles import SUBPIXEL_BITS, SUBPIXELS, Tile, Triangles, block_at
+from veduta.raster.tiles import SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
     Float,
@@ -12,6 +12,7 @@ from veduta.simd.lanes import (
     bits,
     each_bit,
     float_bits,
+    lane_index,
     largest,
     mask_of,
     maximum,
@@ -23,7 +24,8 @@ from veduta.simd.records import Record
 from veduta.simd.vectors import clamp
 
 _WIDEST = 4  # pixels; a speck's samples in one plane are the bits of a square this wide
-# A larger triangle is quicker by blocks. The two ways round depth differently, so the choice ignores `samples`.
+# A larger triangle is quicker by blocks. The two ways round depth differently, so the choice must rest on its corners
+# alone: not on `samples`, nor on whether it is see-through.
 _MOST_AREA = 4  # square pixels
 
 
@@ -37,13 +39,13 @@ class _Samples(Record):
 
 
 @inline
-def draw_specks(tile: Tile, triangles: Triangles, at: Snapped, lanes: int) -> int:
+def draw_specks(tile: Tile, triangles: Triangles, at: Snapped, lanes: int, see_through: bool) -> int:
     """Draw those of `lanes` that are specks, and return them."""
     spans = maximum(_span(at.ax, at.bx, at.cx), _span(at.ay, at.by, at.cy))
     is_small = abs(twice_area(at)) <= 2 * _MOST_AREA * SUBPIXELS * SUBPIXELS
     lanes &= bits(is_small & (spans < _WIDEST * SUBPIXELS))
     if lanes:
-        _draw(tile, triangles, at, lanes)
+        _draw(tile, triangles, at, lanes, see_through)
     return lanes
 
 
@@ -58,7 +60,7 @@ def _most_pixels(span: Int, lanes: Mask) -> int:
 
 
 @kernel
-def _draw(tile: Tile, triangles: Triangles, at: Snapped, lanes: int) -> None:
+def _draw(tile: Tile, triangles: Triangles, at: Snapped, lanes: int, see_through: bool) -> None:
     # Set up the edges. Their products may wrap round, but near a speck the sums are small, and so right.
     area = twice_area(at)
     winding, is_used = where(area > 0, Int(1), -1), mask_of(lanes) & (area != 0)
@@ -87,7 +89,7 @@ def _draw(tile: Tile, triangles: Triangles, at: Snapped, lanes: int) -> None:
         while bits(covered != 0):
             lowest = covered & -covered
             number = (float_bits(Float(lowest)) >> 23) - 127  # the exponent of a power of two
-            _keep(tile, triangles, plane, left + (number & 3), top + (number >> 2), push, covered != 0)
+            _keep(tile, triangles, plane, left + (number & 3), top + (number >> 2), push, covered != 0, see_through)
             covered ^= lowest
 
 
@@ -98,14 +100,20 @@ def _value_at(edge: Edge[Int], x: Int, y: Int) -> Int:
 
 
 @inline
-def _keep(tile: Tile, triangles: Triangles, plane: int, x: Int, y: Int, push: Float, lanes: Mask) -> None:
+def _keep(
+    tile: Tile, triangles: Triangles, plane: int, x: Int, y: Int, push: Float, lanes: Mask, see_through: bool
+) -> None:
     samples, spot = local(_Samples), tile.pattern[plane]
     key = _key_at(triangles.a, triangles.b, triangles.c, Float(x) + spot.x / SUBPIXELS, Float(y) + spot.y / SUBPIXELS)
     samples.key, samples.face = key - abs(key) * push, triangles.face
     samples.slot, samples.place = block_at(tile, x, y) * len(tile.pattern) + plane, (y & 3) << 2 | x & 3
     for index in each_bit(bits(lanes & (x >= tile.left) & (x < tile.right) & (y >= tile.top) & (y < tile.bottom))):
         one = lane(samples, index)
-        keep_nearest_sample(tile, one.slot, one.place, one.key, one.face)
+        if see_through:
+            seen = Seen(Float(one.key), Int(tile.instance), Int(one.face))
+            keep_in_layers(tile, one.slot, lane_index() == one.place, seen)
+        else:
+            keep_nearest_sample(tile, one.slot, one.place, one.key, one.face)
 
 
 @inline
