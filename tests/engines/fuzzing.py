@@ -227,7 +227,7 @@ def run(checker, seeds):
     assert drawn > len(seeds) / 2
 
 
-ONCE_FAILED = {check: [3714, 4193, 5029, 5080, 5112], check_physical: [272, 1834]}
+ONCE_FAILED = {check: [3714, 4193, 5029, 5080, 5112], check_physical: [272, 1834, 72592]}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")

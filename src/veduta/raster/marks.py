@@ -64,7 +64,7 @@ def lowered(lens: Lens, key: Float, width: Float) -> Float:
 @inline
 def _lift(lens: Lens, width: Float) -> Float:
     lift = where(width > 0.0, (0.5 * width + 1.0) * (_STEEPEST * lens.pixel_size), 0.0)
-    return minimum(lift, _MOST_LIFT) if lens.perspective else lift
+    return minimum(lift, _MOST_LIFT if lens.perspective else 1e30)  # an infinite one could not be taken off again
 
 
 @kernel
