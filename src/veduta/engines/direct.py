@@ -51,7 +51,7 @@ def surface_light(
     if shot.tracer and finish.lit:
         set_departure(start, shot.tracer.members[number], surface)
         start.weight = hits.weight if finish.program else hits.weight * surface.alpha  # a shader has yet to set alpha
-        if shot.shadows:
+        if shot.has_soft_lamps:
             start.all_light = light_on_white(shot.world, start.position, start.normal)
     if finish.program:
         _shade_by_program(shot, instance, hits, surface, start, lanes)

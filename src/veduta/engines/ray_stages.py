@@ -35,7 +35,7 @@ def add_ray_stages(shot: Shot, world: World, scene: PackedScene, lens: PackedLen
     if bounces_light.any():
         shot.set(shade=shade_recursively, bounces=settings.bounces, mirrors=is_traced)
     if settings.shadows or settings.ground is not None:
-        shot.set(see_lamp=see_lamp, shadows=settings.shadows)
+        shot.set(see_lamp=see_lamp, shadows=settings.shadows, has_soft_lamps=scene.lighting.lamps["size"].any())
         if scene.lighting.environment is not None:
             shot.set(see_sky=see_sky)
     if settings.occlusion:

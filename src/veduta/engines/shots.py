@@ -46,6 +46,7 @@ class Shot(Record):
     shades_every_sample: bool
     is_shaded_by_sample: Array[Int32]  # by instance, where not all are; empty if none is
     shadows: bool
+    has_soft_lamps: bool
     mirrors: bool  # if not, only glass sends rays on
     bounces: int
     soft_rays: int  # the most that a pixel sends toward one soft light

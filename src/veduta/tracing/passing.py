@@ -79,14 +79,14 @@ _veils = Derived[NDArray[np.float32]]()
 
 
 def veil_table(scene: PackedScene) -> NDArray[np.float32] | None:
-    """`World.veils`: the tint and the alpha of each instance that is the same all over, or None if all are opaque."""
+    """`World.veils`: the tint and the alpha of each instance that is `EVEN`, or None if none is."""
     contents = scene.contents
-    if not (contents.has_see_through or contents.has_glass):
+    is_even = (contents.see_through | contents.traits["transmission"]) & ~contents.is_varied
+    if not is_even.any():
         return None
 
     def measure() -> NDArray[np.float32]:
         veils = np.tile(np.array([0, 0, 0, 1], np.float32), (len(scene.instances), 1))
-        is_even = (contents.see_through | contents.traits["transmission"]) & ~contents.is_varied
         _measure_veils.run(scene.world(np.zeros(3)), np.flatnonzero(is_even), veils)
         return veils
 
