@@ -186,3 +186,13 @@ def test_a_call_refuses_an_array_of_the_wrong_kind(wrong):
 def test_a_call_refuses_the_wrong_record():
     with pytest.raises(TypeError, match="needs a Forces"):
         blow.run(Particles())
+
+
+class Extremes(Record):
+    one: float
+    three: Uniform3
+
+
+def test_a_field_that_is_too_large_for_single_precision_becomes_infinite():
+    [row] = Extremes.table_of([Extremes(one=-1e39, three=(1e300, 2, 3))])
+    assert row["one"] == -np.inf and row["three"].tolist() == [np.inf, 2, 3]

@@ -13,6 +13,7 @@ from veduta.batches.stamps import stamp_of
 
 # A dot that would hide a folder, or give it the name of one of the batch's files.
 _MISLEADING_DOT = re.compile(r"^\.|\.(?=(?:png|jpg|webp|tiff|exr|npy|json|html)$)", re.IGNORECASE)
+_SUFFIX = re.compile(r"(?<=.)\.[^.]+$")  # `Path.stem` differs between versions of Python, and names must not
 
 
 def name_models(models: Mapping[Path, Path], earlier: Mapping[str, Result]) -> dict[str, Path]:
@@ -59,7 +60,7 @@ def _moved(models: list[Path], earlier: Mapping[str, Result]) -> dict[Path, str]
 
 
 def _as_name(path: Path) -> str:
-    return "/".join(_MISLEADING_DOT.sub("_", part) for part in (*path.parent.parts, path.stem))
+    return "/".join(_MISLEADING_DOT.sub("_", part) for part in (*path.parent.parts, _SUFFIX.sub("", path.name)))
 
 
 def _variations(name: str, model: Path) -> Iterator[str]:

@@ -45,7 +45,11 @@ class Record:
         writers, memory = self._writers, self._memory
         for name, value in fields.items():
             pack, place, words = writers[name]
-            memory[place] = pack(*words(value))  # `pack_into` would zero it first, under a kernel that is reading it
+            try:
+                memory[place] = pack(*words(value))  # `pack_into` would zero it first, under a kernel that reads it
+            except OverflowError:  # Python 3.14 will not round a float up to infinity, which kernels expect
+                with np.errstate(over="ignore"):
+                    memory[place] = np.array(words(value), np.float32).tobytes()
         self._held.update(fields)
         return self
 
