@@ -50,7 +50,7 @@ class PackedShape:
         self._place(geometry)
         self.drawn = self._drop_broken_faces(geometry)  # the rows of the faces that can be drawn
 
-        colors = [rows for rows in (geometry.colors, getattr(geometry, "face_colors", None)) if rows is not None]
+        colors = _own_colors(geometry)
         self.has_colors, self.has_alpha = bool(colors), any(rows[:, 3].min(initial=1) < 1 for rows in colors)
         self.radius = 0.0 if colors else _exact_radius(geometry) / float(self.local_from_packed[0, 0])
 
@@ -109,6 +109,11 @@ class PackedShape:
             what = ("triangles", "segments", "points")[self.kind]
             warn(f"{broken.sum():,} {what} of {geometry!r} have NaN or infinite vertices, and are skipped")
         return rows[~broken]
+
+
+def _own_colors(geometry: Geometry) -> list[_Rows]:
+    """Those of its vertices and of its faces, where it has them."""
+    return [rows for rows in (geometry.colors, getattr(geometry, "face_colors", None)) if rows is not None]
 
 
 def _exact_radius(geometry: Geometry) -> float:
@@ -176,8 +181,7 @@ _shapes = Derived[PackedShape]()
 
 def pack_shape(geometry: Geometry, linear_light: bool, with_normals: bool) -> PackedShape:
     """The packed form of a geometry as it is now."""
-    has_colors = geometry.colors is not None or getattr(geometry, "face_colors", None) is not None
-    version = geometry.revision, linear_light and has_colors
+    version = geometry.revision, linear_light and bool(_own_colors(geometry))
     # Working on a copy means that an edit from another thread cannot pair old indices with new vertices.
     shape = _shapes.get(geometry, version, lambda: PackedShape(copy(geometry), linear_light, with_normals))
     if with_normals:

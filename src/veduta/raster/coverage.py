@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from veduta.raster.depth_test import keep_in_layers, keep_nearest
-from veduta.raster.snapping import BACK_FACE_SHIFT, Edge, Snapped, edge_of, snap, twice_area
+from veduta.raster.snapping import BACK_FACE_SHIFT, Edge, Snapped, edge_of, snap, twice_area, value_at
 from veduta.raster.specks import draw_specks
-from veduta.raster.tiles import BLOCK, SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
+from veduta.raster.tiles import BLOCK, SUBPIXELS, Seen, Tile, Triangles, block_at, lane_x, lane_y
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
     Double4,
@@ -75,9 +75,8 @@ def _draw(tile: Tile, triangles: Triangles, lanes: int, keep: _Keep, see_through
 
 
 @inline
-def _value_at(edge: Edge[int], x: int, y: int) -> int:
-    """Whole pixels from here change the value by multiples of SUBPIXELS, so dividing by that keeps every sign."""
-    return clamp(x * edge.step_x + y * edge.step_y + edge.offset >> SUBPIXEL_BITS, -_EDGE_LIMIT, _EDGE_LIMIT)
+def _start_of(edge: Edge[int], x: int, y: int) -> int:
+    return clamp(value_at(edge, x, y), -_EDGE_LIMIT, _EDGE_LIMIT)
 
 
 @inline
@@ -120,7 +119,7 @@ def _cover(tile: Tile, at: Any, winding: int, slope: _Slope, face: int, keep: _K
             for plane in range(planes):
                 spot = tile.pattern[plane]
                 x, y = left * SUBPIXELS + spot.x, top * SUBPIXELS + spot.y
-                ab_start, bc_start, ca_start = _value_at(ab, x, y), _value_at(bc, x, y), _value_at(ca, x, y)
+                ab_start, bc_start, ca_start = _start_of(ab, x, y), _start_of(bc, x, y), _start_of(ca, x, y)
                 edge_starts[plane] = Int4(ab_start, bc_start, ca_start, 0)
                 key_starts[plane] = (spot.x * slope.step_x + spot.y * slope.step_y) * (1 / SUBPIXELS)
                 ab_most, bc_most = maximum(ab_most, ab_start), maximum(bc_most, bc_start)

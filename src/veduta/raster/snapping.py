@@ -97,3 +97,9 @@ def edge_of(x0: Any, y0: Any, x1: Any, y1: Any, winding: Any) -> Edge[Any]:
     step_x, step_y = (y0 - y1) * winding, (x1 - x0) * winding
     is_top_left = 2 * step_x + (step_y > 0) > 0
     return Edge(step_x, step_y, is_top_left - 1 - x0 * step_x - y0 * step_y)
+
+
+@inline
+def value_at(edge: Edge[Whole], x: Whole, y: Whole) -> Whole:
+    """Whole pixels from here change the value by multiples of SUBPIXELS, so dividing by that keeps every sign."""
+    return x * edge.step_x + y * edge.step_y + edge.offset >> SUBPIXEL_BITS

@@ -1,7 +1,7 @@
 """Triangles that cover only a few samples, as those of a scan do. Here each lane is a triangle, not a pixel."""
 
 from veduta.raster.depth_test import keep_in_layers, keep_nearest_sample
-from veduta.raster.snapping import BACK_FACE_SHIFT, Edge, Snapped, edge_of, twice_area
+from veduta.raster.snapping import BACK_FACE_SHIFT, Snapped, edge_of, twice_area, value_at
 from veduta.raster.tiles import SUBPIXEL_BITS, SUBPIXELS, Seen, Tile, Triangles, block_at
 from veduta.simd.kernels import inline, kernel
 from veduta.simd.lanes import (
@@ -76,7 +76,7 @@ def _draw(tile: Tile, triangles: Triangles, at: Snapped, lanes: int, see_through
         left = minimum(at.ax, minimum(at.bx, at.cx)) + (SUBPIXELS - 1 - spot.x) >> SUBPIXEL_BITS
         top = minimum(at.ay, minimum(at.by, at.cy)) + (SUBPIXELS - 1 - spot.y) >> SUBPIXEL_BITS
         x, y = left * SUBPIXELS + spot.x, top * SUBPIXELS + spot.y
-        ab_row, bc_row, ca_row = _value_at(ab, x, y), _value_at(bc, x, y), _value_at(ca, x, y)
+        ab_row, bc_row, ca_row = value_at(ab, x, y), value_at(bc, x, y), value_at(ca, x, y)
         for row in range(rows):
             ab_here, bc_here, ca_here = ab_row, bc_row, ca_row
             for column in range(columns):
@@ -91,12 +91,6 @@ def _draw(tile: Tile, triangles: Triangles, at: Snapped, lanes: int, see_through
             number = (float_bits(Float(lowest)) >> 23) - 127  # the exponent of a power of two
             _keep(tile, triangles, plane, left + (number & 3), top + (number >> 2), push, covered != 0, see_through)
             covered ^= lowest
-
-
-@inline
-def _value_at(edge: Edge[Int], x: Int, y: Int) -> Int:
-    """In steps of a whole pixel, which keeps every sign."""
-    return x * edge.step_x + y * edge.step_y + edge.offset >> SUBPIXEL_BITS
 
 
 @inline

@@ -94,10 +94,8 @@ def choose_space(job: Job, member: Member, lanes: int) -> None:
 def change_spaces(job: Job) -> None:
     """Set `own`, each lane in its chosen space. Distances along the rays stay the same."""
     columns, own = job.own_from_world, job.own
-    origin, direction = (
-        transform_direction(columns, job.origin) + columns[3],
-        transform_direction(columns, job.direction),
-    )
+    origin = transform_direction(columns, job.origin) + columns[3]
+    direction = transform_direction(columns, job.direction)
     _set_rays(own, origin, direction, largest_part(abs(origin)) * _OWN_SLACK + _LEAST_SLACK)
     _, _, own.to_x, own.to_y = sights_of(origin, direction, own.inverse)
 

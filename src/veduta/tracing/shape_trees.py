@@ -84,10 +84,8 @@ def _tree_scale(shape: PackedShape) -> float:
 
 def _built(shape: PackedShape, threads: int) -> ShapeTree:
     scale, items = _tree_scale(shape), Item.scratch(len(shape.drawn))
-    digests, table = (
-        np.empty(len(items) + WIDTH, np.int32),
-        np.zeros(2 << min(len(items).bit_length(), _TABLE_BITS), np.int32),
-    )
+    digests = np.empty(len(items) + WIDTH, np.int32)
+    table = np.zeros(2 << min(len(items).bit_length(), _TABLE_BITS), np.int32)
     _box_faces.run(shape.record, shape.drawn, scale, items, digests)
     whole = items = items[: _drop_copies.run(shape.record, items, digests, table)]
     if len(items) > BEARABLE and _boxes_on_a_ray.run(items) > 2 * BEARABLE:

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 
 from veduta.packing.shapes import PackedShape
 from veduta.tracing.splitting import Item
+from veduta.transform import Floats
 
 BEARABLE = 20.0  # faces' boxes that a random ray through a mesh may enter in vain
 _MOST_PIECES = 32
 _MOST_EXTRA = 250_000  # pieces, beyond one for each face
 _SLACK = 2.0**-21  # of the coordinates, for rounding the pieces' boxes
-
-Floats = NDArray[np.float64]
 
 
 def cut_slivers(shape: PackedShape, scale: float, items: NDArray[Any]) -> NDArray[Any]:
